@@ -1,0 +1,1 @@
+"""Plumbing that `grid` and `selfplay` share. Nothing here knows of worlds or games."""

@@ -1,0 +1,55 @@
+"""Decorators for compiled code. Numba is imported at the first call, so start-up stays quick.
+
+Compiled functions here allocate nothing: their callers hand them every array. That lets Numba
+drop reference counting (`_nrt=False`), which would otherwise cost more than the arithmetic.
+
+Numba's disk cache watches only the file of the function that Python calls, so a kernel and its
+helpers live in one file.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compile_cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
+    """Compile to code that releases the GIL, cached on disk if any cache folder is writable."""
+    import numba
+
+    options = {"nogil": True, "_nrt": False, "error_model": "numpy"} | options
+    try:
+        return numba.njit(signature, cache=True, **options)(function)
+    except RuntimeError:
+        return numba.njit(signature, **options)(function)
+
+
+class _Deferred:
+    """Stands in for a compiled function, in Python and in other compiled code."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._options = options
+
+    @cached_property
+    def _compiled(self) -> Any:
+        return compile_cached(self._function, no_cfunc_wrapper=True, **self._options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._compiled._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compiled(*arguments)
+
+
+def kernel(function: Function) -> Function:
+    """Mark a compiled function that Python calls."""
+    return cast(Function, _Deferred(function))
+
+
+def inlined(function: Function) -> Function:
+    """Mark a compiled helper of kernels."""
+    return cast(Function, _Deferred(function, forceinline=True))

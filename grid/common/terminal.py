@@ -1,0 +1,66 @@
+"""What both commands need from a terminal: progress, JSON, and clean exits."""
+
+import dataclasses
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from grid.common.errors import InputError
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def progress_bar(
+    total: int, unit: str, shown: bool = True, initial: int = 0, delay: float = 0
+) -> "tqdm[Any]":
+    """A bar on stderr. It is drawn only on a terminal, so logs stay clean."""
+    from tqdm import tqdm
+
+    return tqdm(
+        total=total,
+        initial=initial,
+        unit=f" {unit}s",
+        unit_scale=total > 9999,
+        disable=None if shown else True,
+        delay=delay,
+        leave=False,
+    )
+
+
+def to_json(result: object) -> str:
+    def fields(thing: Any) -> object:
+        if dataclasses.is_dataclass(thing):
+            return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+        return thing.tolist() if hasattr(thing, "tolist") else str(thing)
+
+    return json.dumps(result, default=fields, allow_nan=False)
+
+
+def can_print(text: str) -> bool:
+    """Whether stdout's encoding has every character of `text`."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "replace").decode(encoding) == text
+
+
+def run_command(app: Callable[[], object]) -> None:
+    """Run a command line, and turn what users can cause into a message and an exit code."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(BROKEN_PIPE)  # A normal exit would flush the closed pipe again.
+    except (InputError, OSError, MemoryError) as error:
+        reason = "not enough memory" if isinstance(error, MemoryError) else error
+        print(f"error: {reason}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

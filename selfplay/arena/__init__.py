@@ -1,0 +1,1 @@
+"""Where players meet: training, the league, evaluation and tournaments."""

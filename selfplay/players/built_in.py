@@ -1,0 +1,51 @@
+"""The players that need no training: `random`, `heuristic` and `minimax`."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from grid.common.arrays import Floats
+from selfplay.game import exact
+from selfplay.game.graph import Graph
+from selfplay.game.rules import Game, X
+from selfplay.players.player import Player
+
+
+def _random(graph: Graph) -> Floats:
+    return graph.uniform
+
+
+def _heuristic(graph: Graph) -> Floats:
+    """Win, else block, else any move. Where a line loses: any move that makes none."""
+    has_line, mark = graph.game.has_line, np.uint16(1) << graph.cell
+    own_marks = np.where(graph.seat == X, graph.x_marks, graph.o_marks)
+    other_marks = (graph.x_marks | graph.o_marks) ^ own_marks
+    makes_line = has_line[graph.per_move(own_marks) | mark]
+    blocks = has_line[graph.per_move(other_marks) | mark]
+    return graph.greedy(-1.0 * makes_line if graph.game.misere else 2.0 * makes_line + blocks)
+
+
+def _minimax(graph: Graph) -> Floats:
+    """Any move that keeps the game's value."""
+    return graph.greedy(-1.0 * exact.worsens(graph))
+
+
+BUILT_IN: dict[str, Callable[[Graph], Floats]] = {
+    "random": _random,
+    "heuristic": _heuristic,
+    "minimax": _minimax,
+}
+
+
+class BuiltInPlayer(Player):
+    def __init__(self, name: str, game: Game) -> None:
+        self.name, self.game = name, game
+
+    def policy(self, graph: Graph) -> Floats:
+        return _policy(self.name, graph)
+
+
+@lru_cache(maxsize=4)
+def _policy(name: str, graph: Graph) -> Floats:
+    return BUILT_IN[name](graph)

@@ -1,0 +1,1 @@
+"""Files: agents, CSV tables and reports. Reading a file never runs code."""

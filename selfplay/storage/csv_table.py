@@ -1,0 +1,203 @@
+"""Tables as CSV: `board,move,value`, or `board,value` for afterstates. Moves count from 1."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grid.common.arrays import Floats, Ints
+from grid.common.errors import InputError
+from grid.common.files import PathLike, atomic_write, check_output
+from grid.common.sheets import ambiguous_number, is_number, parse_number, read_lines, split_line
+from selfplay.game.board import Board
+from selfplay.game.graph import enumerate_game
+from selfplay.game.layouts import Layout
+from selfplay.game.rules import MAX_CELLS, Game
+from selfplay.players.table import Table, TablePlayer
+
+MOST_BYTES = 2_500_000_000
+_MOST_TITLE_LINES = 20
+_ROWS_AT_ONCE = 100_000
+
+
+def write_table(player: TablePlayer, path: PathLike, afterstates: bool, force: bool) -> int:
+    """Write every legal move of the player's seats, or every afterstate. Returns the row count."""
+    path = check_output(path, force, ".csv")
+    graph, moves, values = player.entries(afterstates)
+    positions = graph.successor if afterstates else graph.per_move(np.arange(graph.positions))
+    with atomic_write(path, force) as file:
+        file.write(b"board,value\n" if afterstates else b"board,move,value\n")
+        for start in range(0, len(moves), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            boards, cells = graph.texts(positions[moves[part]]), graph.cell[moves[part]] + 1
+            row = "{0},{2!r}\n" if afterstates else "{0},{1},{2!r}\n"
+            lines = map(row.format, boards, cells.tolist(), values[part].tolist())
+            file.write("".join(lines).encode())
+    return len(moves)
+
+
+def read_table(path: PathLike, game: Game) -> TablePlayer:
+    """A player for the seats that the table has rows for. Missing rows count as 0."""
+    sheet = _read_sheet(Path(path))
+    afterstates = "move" not in sheet.columns
+    layout = Layout(afterstates, symmetric=False)
+    codes, free, seat = sheet.parse("board", lambda text: _parse_board(text, game), np.int32).T
+    if afterstates:
+        keys, seat = codes, 1 - seat
+    else:
+        keys = MAX_CELLS * codes + _legal_cells(sheet, free, game)
+    values = _parse_values(sheet)
+
+    order = np.argsort(keys, kind="stable")
+    order = order[keys[order] > 0] if afterstates else order  # No move makes the empty board.
+    _refuse_conflicts(sheet, order, keys[order], values[order])
+    order = order[np.diff(keys[order], prepend=-1) > 0]
+    if len(order) == 0:
+        raise InputError(f"{path} has no row for any move")
+
+    seats = tuple(np.flatnonzero(np.bincount(seat[order])).tolist())
+    expected = sum(_entries(game, afterstates)[each] for each in seats)
+    name, missing = sheet.path.stem, expected - len(order)
+    notes = [f"{name} lacks {missing:,} of {expected:,} rows; they count as 0."] * (missing > 0)
+    table = Table(game, layout, keys[order].astype(np.int32), values[order])
+    return TablePlayer(name, table, seats, notes)
+
+
+@dataclass
+class _Sheet:
+    """The columns that matter, as text, and the line that each row came from."""
+
+    path: Path
+    lines: list[int]
+    columns: dict[str, list[str]]
+
+    def error(self, row: int, problem: object) -> InputError:
+        return InputError(f"{self.path}, line {self.lines[row]}: {problem}")
+
+    def parse(self, column: str, parse: Any, dtype: type) -> Any:
+        """Parse each different text of a column once."""
+        texts = self.columns[column]
+        index, parsed = dict.fromkeys(texts, 0), []
+        for text in index:
+            index[text] = len(parsed)
+            try:
+                parsed.append(parse(text))
+            except InputError as problem:
+                raise self.error(texts.index(text), problem) from None
+        return np.array(parsed, dtype)[np.fromiter(map(index.get, texts), np.intp, len(texts))]
+
+
+def _read_sheet(path: Path) -> _Sheet:
+    lines = read_lines(path, MOST_BYTES)
+    header_at, separator, names = _find_header(path, lines)
+    blank = f' \t"{separator}'
+    numbers = [n for n in range(header_at + 1, len(lines)) if lines[n].strip(blank)]
+    if not numbers:
+        raise InputError(f"{path} has a header, but no rows")
+    rows = [lines[n] for n in numbers]
+    sheet = _Sheet(path, [n + 1 for n in numbers], {})
+
+    width, joined = len(names), f"{separator}\n{separator}".join(rows)
+    fields = joined.split(separator)
+    # Row ends are fields of their own, so one split shows whether all rows have the same width.
+    regular = fields[width :: width + 1] == ["\n"] * (len(rows) - 1)
+    if '"' in joined or not regular or len(fields) != len(rows) * (width + 1) - 1:
+        fields = []
+        for row, line in enumerate(rows):
+            cells = split_line(line, separator)
+            if "".join(cells[width:]).strip():
+                raise sheet.error(
+                    row, "more fields than the header has; decimal commas need semicolons or quotes"
+                )
+            fields += (cells + [""] * width)[:width] + ["\n"]
+    for name in {"board", "move", "value"} & set(names):
+        sheet.columns[name] = fields[names.index(name) :: width + 1]
+    return sheet
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for separator in ",;\t|":
+            names = [name.strip().lower() for name in split_line(line, separator)]
+            if "board" in names and "value" in names:
+                if "move" not in names:
+                    names = ["move" if name in ("action", "cell") else name for name in names]
+                if twice := [name for name in ("board", "move", "value") if names.count(name) > 1]:
+                    raise InputError(f"{path}, line {number + 1}: two columns are {twice[0]!r}")
+                return number, separator, names
+    raise InputError(f"{path} needs a header line: board,move,value or board,value")
+
+
+def _parse_board(text: str, game: Game) -> tuple[int, int, int]:
+    """A board's code, the set of its legal moves, and whose turn it is."""
+    known = _known_boards(game)
+    if text not in known:
+        board = Board.parse(text.strip().removeprefix("'"), game)
+        known[text] = board.code, sum(1 << cell for cell in board.legal_moves), board.seat
+    return known[text]
+
+
+@lru_cache(maxsize=1)
+def _known_boards(game: Game) -> dict[str, tuple[int, int, int]]:
+    """Shared by a class's tables, which all list the same boards."""
+    return {}
+
+
+def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:
+    def parse_move(text: str) -> int:
+        number = parse_number(text) if is_number(text.strip()) else math.nan
+        if number == 0:
+            raise InputError(f"move 0: moves count from 1 to {game.cells}, so add 1 to each")
+        if number not in range(1, game.cells + 1):
+            raise InputError(f"move {text!r} is not a cell from 1 to {game.cells}")
+        return int(number) - 1
+
+    cells: Ints = sheet.parse("move", parse_move, np.int32)
+    for row in np.flatnonzero(free >> cells & 1 == 0)[:1]:
+        board = sheet.columns["board"][row].strip()
+        if free[row] == 0:
+            raise sheet.error(row, f"the game on board {board} is over, so it has no move")
+        hint = "; do the moves count from 0?" * bool(np.all(free >> (cells + 1) & 1))
+        raise sheet.error(row, f"cell {cells[row] + 1} of board {board} is occupied{hint}")
+    return cells
+
+
+def _parse_values(sheet: _Sheet) -> Floats:
+    def parse_value(text: str) -> float:
+        if not is_number(text.strip()) or not math.isfinite(parse_number(text)):
+            raise InputError(f"value {text!r} is not a finite number")
+        return parse_number(text)
+
+    texts = sheet.columns["value"]
+    try:
+        values = np.fromiter(map(float, texts), np.float64, len(texts))
+        if np.isfinite(values).all():
+            return values
+    except ValueError:
+        pass
+    if doubtful := ambiguous_number(text.strip() for text in texts):
+        row = [text.strip() for text in texts].index(doubtful)
+        raise sheet.error(row, f"{doubtful} could be a decimal or thousands; write it plainly")
+    return sheet.parse("value", parse_value, np.float64)  # type: ignore[no-any-return]
+
+
+def _refuse_conflicts(sheet: _Sheet, rows: Ints, keys: Ints, values: Floats) -> None:
+    for at in np.flatnonzero((keys[1:] == keys[:-1]) & (values[1:] != values[:-1]))[:1]:
+        what = "board and move" if "move" in sheet.columns else "board (no column is 'move')"
+        raise sheet.error(
+            rows[at + 1], f"line {sheet.lines[rows[at]]} has another value for the same {what}"
+        )
+
+
+@lru_cache(maxsize=4)
+def _entries(game: Game, afterstates: bool) -> tuple[int, int]:
+    """How many rows a full table has for X, and for O."""
+    graph = enumerate_game(game, True)
+    if afterstates:
+        counts = np.bincount(1 - graph.seat[1:], graph.class_size[1:], minlength=2)
+    else:
+        counts = np.bincount(graph.seat, graph.class_size * graph.move_count, minlength=2)
+    return int(counts[0]), int(counts[1])
