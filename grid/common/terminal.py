@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 from grid.common.errors import InputError
 
 if TYPE_CHECKING:
+    from rich.console import Console
     from tqdm import tqdm
+    from typer import Typer
 
-BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+BAD_INPUT, BROKEN_PIPE = 2, 141
 
 
 def progress_bar(
@@ -35,8 +37,9 @@ def progress_bar(
 
 def to_json(result: object) -> str:
     def fields(thing: Any) -> object:
-        if dataclasses.is_dataclass(thing):
-            return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+        has_own_text = type(thing).__str__ is not object.__str__
+        if dataclasses.is_dataclass(thing) and not has_own_text:
+            return vars(thing)
         return thing.tolist() if hasattr(thing, "tolist") else str(thing)
 
     return json.dumps(result, default=fields, allow_nan=False)
@@ -46,6 +49,29 @@ def can_print(text: str) -> bool:
     """Whether stdout's encoding has every character of `text`."""
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "replace").decode(encoding) == text
+
+
+def new_console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
+    from typer import Typer
+
+    # Plain help: Rich's would take longer to import than everything else together.
+    app = Typer(
+        help=description,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in commands:
+        app.command()(command)
+    return app
 
 
 def run_command(app: Callable[[], object]) -> None:

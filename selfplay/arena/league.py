@@ -23,6 +23,7 @@ from selfplay.game.rules import O, X
 from selfplay.learning.learner import Learner, Update
 from selfplay.learning.loop import LEARNER, Environment
 from selfplay.learning.rounds import round_ends
+from selfplay.parallel import stop_if_abandoned
 from selfplay.players.agent import Agent, History, Training
 from selfplay.players.player import Player
 from selfplay.players.table import Table
@@ -42,6 +43,8 @@ class Member:
     round_ends: list[int]
     measures: Floats
     """By round, seat and measure; the first row is from before any learning."""
+    seconds: float = 0.0
+    """Spent on matchmaking and learning, without compiling or measuring."""
 
 
 class League:
@@ -51,7 +54,6 @@ class League:
     def __init__(self, plan: Plan, traced_episode: int | None = None) -> None:
         self.plan = plan
         self.round = 0
-        self.seconds = 0.0
         self.trace: list[Update] = []
         self._traced_episode = traced_episode
 
@@ -73,12 +75,15 @@ class League:
         return sum(member.learner.episodes for member in self.members)
 
     @property
+    def seconds(self) -> float:
+        return sum(member.seconds for member in self.members)
+
+    @property
     def finished(self) -> bool:
         return self.round == self.rounds
 
     def play_round(self, map_: Callable[..., Any] = map) -> None:
         """Play one round; `map_` may be a thread pool's."""
-        started = time.perf_counter()
         policies = list(map_(self._train, range(self._size)))
         self.round += 1
         if self._is_open:
@@ -87,7 +92,6 @@ class League:
                 if self.round % SNAPSHOT_EVERY == 0:
                     turn = self.round // SNAPSHOT_EVERY % SNAPSHOTS_EACH
                     self.policies[self._snapshot_row(index, turn)] = policy
-        self.seconds += time.perf_counter() - started
 
     def _train(self, index: int) -> Floats:
         member = self.members[index]
@@ -97,12 +101,14 @@ class League:
             response = exact.best_response(self.graph, current, worst_case=True)
             self.policies[self._exploiter_row(index)] = response
 
+        started = time.perf_counter()
         matches = member.matchmaker.next_matches()
         if self._traced_episode and learner.episodes < self._traced_episode <= until:
             learner.play(matches, self._traced_episode)
             self.trace = list(learner.last_updates())
         learner.play(matches, until)
         member.matchmaker.record(matches)
+        member.seconds += time.perf_counter() - started
 
         policy = self.graph.greedy(learner.memory.values, member.slots.of_move)
         member.measures[self.round + 1] = measure(self.graph, policy)
@@ -119,6 +125,7 @@ class League:
         # To spar with itself a learner needs both seats, even if only one is kept.
         seats = self.plan.seats if isinstance(self.plan.against, Player) else (X, O)
         matchmaker = Matchmaker(self._opponents(index), seats, self.policies)
+        learner.play(matchmaker.next_matches(), until=0)  # Compiles, off the clock.
         measures = np.zeros((self.rounds + 1, 2, 4))
         measures[0] = measure(self.graph, self.graph.uniform)
         ends = round_ends(settings.episodes, self.rounds)
@@ -166,6 +173,15 @@ class League:
         # A tiny budget leaves some rounds empty.
         episodes, rounds = np.unique([0, *member.round_ends[: self.round]], return_index=True)
         return Agent(name, table, plan.seats, training, History(episodes, member.measures[rounds]))
+
+
+def play_out(plan: Plan) -> list[Agent]:
+    """Train from start to finish, quietly and on this thread."""
+    league = League(plan)
+    while not league.finished:
+        stop_if_abandoned()
+        league.play_round()
+    return league.agents()
 
 
 @lru_cache(maxsize=2)

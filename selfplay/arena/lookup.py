@@ -45,8 +45,8 @@ def open_agent(player: PlayerLike) -> PlayerLike:
     return player if needs_game or is_function_reference(text) else load(text)
 
 
-def require_known(player: PathLike) -> None:
-    text = os.fspath(player)
+def require_known(player: object) -> None:
+    text = str(player)
     if not (text.lower() in BUILT_IN or is_function_reference(text) or Path(text).is_file()):
         raise InputError(
             f"there is no file or player {text!r}; a player is {', '.join(BUILT_IN)}, "

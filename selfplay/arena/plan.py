@@ -1,7 +1,7 @@
 """What a training run is to do. The plan and nothing else decides the resulting tables."""
 
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from grid.common.errors import InputError, require_choice, require_seed, require_whole
 from selfplay.arena.lookup import PlayerLike, find_players
@@ -53,6 +53,20 @@ class Plan:
     @property
     def episodes(self) -> int:
         return sum(settings.episodes for _, settings in self.learners)
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that decides the result, as plain data."""
+        facts: dict[str, Any] = {
+            "game": str(self.game),
+            "algo": [f"{each.name} {each.fingerprint}".strip() for each, _ in self.learners],
+            "seats": list(self.seats),
+            "against": self.against if isinstance(self.against, str) else self.against.fingerprint,
+            "exploiter": self.exploiter,
+            "seed": self.seed,
+        }
+        for name in vars(self.learners[0][1]):
+            facts[name] = [getattr(settings, name) for _, settings in self.learners]
+        return facts
 
 
 class PlanOptions(Options, total=False):

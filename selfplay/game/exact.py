@@ -92,15 +92,20 @@ def blunders(graph: Graph, policy: Floats) -> tuple[int, int]:
 
 def odds(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) -> Odds:
     """The odds of a game whose first `openings` plies are random."""
-    reach = np.zeros(graph.positions)
+    return _pushed_forward(graph, (x_policy, o_policy), openings, False)
+
+
+def count_games(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) -> Odds:
+    """How many different games the two can play, by result."""
+    return _pushed_forward(graph, (x_policy, o_policy), openings, True)
+
+
+def _pushed_forward(
+    graph: Graph, policies: tuple[Floats, Floats], openings: int, counting: bool
+) -> Odds:
     first_chosen = int(graph.at_ply(openings).start) if openings else 0
     arrays = graph.first_move, graph.successor, graph.seat, graph.outcome
-    return Odds(*_push_forward(*arrays, (x_policy, o_policy), first_chosen, reach))
-
-
-def count_games(graph: Graph, x_policy: Floats, o_policy: Floats) -> Odds:
-    """How many different games the two can play, by result."""
-    return odds(graph, np.sign(x_policy), np.sign(o_policy))
+    return Odds(*_push_forward(*arrays, policies, first_chosen, counting, np.zeros(graph.positions)))
 
 
 def seated(policy: Floats, seat: int, opponent: Floats) -> tuple[Floats, Floats]:
@@ -148,8 +153,10 @@ def _push_forward(
     outcome: Ints,
     policies: tuple[Floats, Floats],
     first_chosen: int,
+    counting: bool,
     reach: Floats,
 ) -> tuple[float, float, float]:
+    """From the first position to the last, pass on each one's chance of being reached."""
     x_wins = draws = o_wins = 0.0
     reach[0] = 1.0
     for position in range(len(reach)):
@@ -164,7 +171,7 @@ def _push_forward(
         policy = policies[seat[position]]
         for move in range(first, last):
             share = policy[move] if position >= first_chosen else 1 / (last - first)
-            reach[successor[move]] += chance * share
+            reach[successor[move]] += chance * (share > 0 if counting else share)
     return x_wins, draws, o_wins
 
 

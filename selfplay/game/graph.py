@@ -110,13 +110,8 @@ class Graph:
         first, stored_cells = int(self.first_move[position]), stored.legal_moves
         return {cell: first + stored_cells.index(image[cell]) for cell in board.legal_moves}
 
-    def cells_played(self, moves: list[int]) -> list[int]:
-        """A line of moves from the empty board, as cells of one real board."""
-        board, cells = Board(self.game), []
-        for move in moves:
-            cells.append({m: cell for cell, m in self.moves_by_cell(board).items()}[move])
-            board = board.play(cells[-1])
-        return cells
+    def cell_of(self, board: Board, move: int) -> int:
+        return next(cell for cell, found in self.moves_by_cell(board).items() if found == move)
 
     def greedy(self, scores: Floats, slot: Ints | None = None) -> Floats:
         """The policy that picks evenly among the best moves. Move `m` scores `scores[slot[m]]`."""

@@ -17,7 +17,6 @@ from selfplay.learning.rules import Step
 from selfplay.user_code import is_function_reference, load_function
 
 Rule: TypeAlias = Callable[[Step], float]
-AlgorithmLike: TypeAlias = "str | Rule | Algorithm"
 
 WHOLE_EPISODE = 10**9
 AFTERSTATE = "afterstate-"
@@ -45,6 +44,9 @@ class Algorithm:
     @property
     def rule(self) -> Rule:
         return self.own_rule or _compile_built_in(_BUILT_IN[self.name.removeprefix(AFTERSTATE)][0])
+
+
+AlgorithmLike: TypeAlias = str | Rule | Algorithm
 
 
 def is_algorithm_name(name: object) -> bool:

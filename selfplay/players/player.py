@@ -1,6 +1,8 @@
 """What all players have in common."""
 
+import hashlib
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -36,6 +38,12 @@ class Player(ABC):
     def notes(self) -> list[str]:
         """What a report on this player must mention."""
         return []
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when its play does."""
+        digest = hashlib.sha256(self.policy(graph_for(self)).tobytes())
+        return f"{self.name} {digest.hexdigest()[:16]}"
 
     def move(self, board: Board, random: np.random.Generator | None = None) -> int:
         """Choose a cell."""

@@ -1,0 +1,127 @@
+"""`train` and `league`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from grid.common.errors import InputError, require_whole
+from grid.common.files import PathLike, check_output
+from selfplay.arena.evaluation import Evaluation, evaluate
+from selfplay.arena.plan import PlanOptions, make_plan
+from selfplay.arena.running import Destination, run_league
+from selfplay.arena.tournament import Tournament, tournament
+from selfplay.arena.trace import TracedUpdate, describe_updates
+from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike
+from selfplay.players.agent import Agent
+from selfplay.players.built_in import BUILT_IN
+from selfplay.arena.plots import plot_cross_table, plot_learning_curves
+
+
+class TrainedAgent(Agent):
+    """An agent fresh from `train`, with what only that run knows."""
+
+    seconds: float
+    """Spent on learning alone."""
+    trace: list[TracedUpdate]
+
+
+def train(
+    algo: AlgorithmLike | None = None,
+    *,
+    out: PathLike | None = None,
+    force: bool = False,
+    resume: bool = False,
+    trace: bool | int = False,
+    progress: bool = False,
+    **options: Unpack[PlanOptions],
+) -> TrainedAgent:
+    """Train one agent, by default with SARSA, in both seats, against the league.
+
+    `algo` is a name or your own rule. `trace` records the updates of the last episode, or of the
+    one with that number. With `out` the agent is saved there, even on Ctrl-C.
+    """
+    destination = _destination(out and f"{out}.checkpoint", force, resume)
+    given: dict[str, Any] = {"algo": algo, **options}
+    given = destination.with_saved_options(given) if destination else given
+    plan = make_plan([given.get("algo") or "sarsa"], **_without(given, "algo"))
+    traced = plan.episodes if trace is True else None if trace is False else trace
+    if traced is not None:
+        require_whole("the episode to trace", traced, 1, plan.episodes)
+    paths = [check_output(out, True, ".npz")] if out else []
+    if destination:
+        destination.check(paths)
+
+    run = run_league(plan, destination, paths, given, progress, traced_episode=traced)
+
+    (learned,) = run.agents()
+    agent = TrainedAgent(
+        learned.name, learned.table, learned.seats, learned.training, learned.history
+    )
+    agent.seconds = run.seconds
+    agent.trace = describe_updates(run.graph, run.trace)
+    return agent
+
+
+@dataclass(frozen=True)
+class LeagueResult:
+    agents: list[Agent]
+    verdicts: list[Evaluation]
+    tournament: Tournament
+    """Among the agents and the built-in players."""
+    files: list[Path]
+    seconds: float
+    """Spent on learning alone, summed over the learners."""
+
+
+def league(
+    algos: Sequence[AlgorithmLike] | None = None,
+    *,
+    out: PathLike | None = None,
+    force: bool = False,
+    resume: bool = False,
+    workers: int | None = None,
+    progress: bool = False,
+    **options: Unpack[PlanOptions],
+) -> LeagueResult:
+    """Train several learners together, by default SARSA, Q-learning and afterstate SARSA.
+
+    `episodes` is shared among them. With `out`, agents and pictures are saved in that folder.
+    """
+    folder = Path(out) if out else None
+    destination = _destination(folder and folder / "league.checkpoint", force, resume)
+    given: dict[str, Any] = {"algos": list(algos) if algos else None, **options}
+    given = destination.with_saved_options(given) if destination else given
+    plan = make_plan(given.get("algos") or list(LEAGUE_ALGORITHMS), **_without(given, "algos"))
+    tables, pictures, replace = [], [], False
+    if folder and destination:
+        tables = [folder / file_name(algorithm.name) for algorithm, _ in plan.learners]
+        pictures = [folder / "learning-curves.png", folder / "cross-table.png"]
+        destination.check(tables + pictures)
+        replace = destination.may_replace
+
+    run = run_league(plan, destination, tables, given, progress, workers)
+    agents, seconds = run.agents(), run.seconds
+    del run  # On a large board its arrays would crowd the tournament's.
+
+    result = tournament([*agents, *BUILT_IN])
+    if pictures:
+        plot_learning_curves(agents, pictures[0], replace)
+        plot_cross_table(result, pictures[1], replace)
+    return LeagueResult(agents, list(map(evaluate, agents)), result, tables + pictures, seconds)
+
+
+def file_name(algo: str) -> str:
+    """A file name for an agent of `algo`, which may be `folder/file.py:function`."""
+    return re.sub(r"[^\w-]", "_", algo.rpartition(":")[2]) + ".npz"
+
+
+def _destination(checkpoint: PathLike | None, force: bool, resume: bool) -> Destination | None:
+    if resume and not checkpoint:
+        raise InputError("--resume needs --out, to say which run to continue")
+    return Destination(Path(checkpoint), force, resume) if checkpoint else None
+
+
+def _without(options: dict[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if key != name}

@@ -1,0 +1,25 @@
+"""The `selfplay` command: parsing and printing only.
+
+Each command imports what it needs when it runs, so that `--help` and `play` start at once.
+"""
+
+from grid.common.terminal import new_app, run_command
+from selfplay.cli import judging, laboratory, training
+
+
+def main() -> None:
+    app = new_app(
+        "Train tic-tac-toe agents, prove how good they are, and play them.\n\n"
+        "Start with: selfplay league\n\n"
+        "A PLAYER is random, heuristic, minimax, an agent file, a CSV table or file.py:function.",
+        training.league,
+        training.train,
+        judging.play,
+        judging.evaluate,
+        judging.explain,
+        judging.tournament,
+        judging.export,
+        laboratory.compare,
+        laboratory.predict,
+    )
+    run_command(lambda: app(prog_name="selfplay"))

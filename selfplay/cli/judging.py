@@ -1,0 +1,133 @@
+"""The commands that take existing players: `play`, `evaluate`, `explain`, `tournament`, `export`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from grid.common.terminal import to_json
+from selfplay.cli.options import (
+    Folder,
+    Force,
+    GameOption,
+    Json,
+    Misere,
+    PlayerArgument,
+    option,
+    output_folder,
+    with_training_options,
+)
+
+
+def play(
+    player: Annotated[
+        str | None,
+        Argument(help="Without one, an agent is trained on the spot.", metavar="[PLAYER]"),
+    ] = None,
+    seat: Annotated[
+        str | None, option("Your seat. Default: x, if PLAYER can be O.", "--as", metavar="x|o")
+    ] = None,
+    difficulty: Annotated[
+        str,
+        option("How often PLAYER slips: 1 move in 2, 1 in 5, or never.", metavar="easy|medium|hard"),
+    ] = "hard",
+    game: GameOption = None,
+    misere: Misere = False,
+    seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
+) -> None:
+    """Play against an agent in the terminal."""
+    from selfplay.cli.play import play_in_terminal
+
+    play_in_terminal(player, seat, difficulty, game, misere, seed)
+
+
+def evaluate(
+    player: PlayerArgument,
+    against: Annotated[str, option("Default: random.", metavar="PLAYER")] = "random",
+    game: GameOption = None,
+    misere: Misere = False,
+    json: Json = False,
+) -> None:
+    """Prove a player unbeatable, or show how to beat it."""
+    from selfplay.arena import evaluation
+    from selfplay.cli import as_json, reports
+
+    result = evaluation.evaluate(player, against, game=game, misere=misere)
+    if json:
+        print(to_json(as_json.evaluation(result)))
+    else:
+        reports.evaluation(result)
+
+
+def explain(
+    player: PlayerArgument,
+    board: Annotated[str, Argument(help="Its cells row by row: XXO.O....", metavar="BOARD")],
+    game: GameOption = None,
+    misere: Misere = False,
+    json: Json = False,
+) -> None:
+    """Show a player's move values beside the truth."""
+    from selfplay.arena import evaluation
+    from selfplay.cli import as_json, reports
+
+    result = evaluation.explain(player, board, game=game, misere=misere)
+    if json:
+        print(to_json(as_json.explanation(result)))
+    else:
+        reports.explanation(result)
+
+
+@with_training_options()
+def tournament(
+    entrants: Annotated[
+        list[str],
+        Argument(
+            help="A PLAYER, an algorithm's name, or train:file.py:function for your own rule.",
+            metavar="ENTRANT...",
+        ),
+    ],
+    opening_plies: Annotated[
+        int, option("Average each game over all K-ply openings.", "--openings", metavar="K")
+    ] = 0,
+    seeds: Annotated[int, option("Runs of each algorithm. Default: 3.", metavar="N")] = 3,
+    out: Folder = None,
+    force: Force = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Hold an exact round robin in both seats.
+
+    Algorithms are first trained on equal budgets, with the training options below.
+    """
+    from selfplay.arena import export, tournament
+    from selfplay.cli import as_json, reports
+
+    with output_folder("tournament", out) as folder:
+        export.tournament_paths(folder, force)
+        result = tournament.tournament(
+            entrants, opening_plies=opening_plies, seeds=seeds, progress=True, **options
+        )
+        files = export.save_tournament(result, folder, force)
+    if json:
+        print(to_json(as_json.with_files(result, files)))
+    else:
+        reports.tournament(result)
+        reports.saved(files)
+
+
+def export(
+    agent: Annotated[str, Argument(help="An agent file or a CSV table.", metavar="AGENT")],
+    out: Annotated[Path, option("The file to write.", metavar="F.csv")],
+    afterstates: Annotated[
+        bool, option("Write board,value: one row per afterstate.", "--afterstates")
+    ] = False,
+    force: Force = False,
+    game: GameOption = None,
+    misere: Misere = False,
+    json: Json = False,
+) -> None:
+    """Write an agent's table as CSV: board,move,value."""
+    from selfplay.arena.export import export
+
+    rows = export(agent, out, afterstates=afterstates, force=force, game=game, misere=misere)
+    print(to_json({"out": out, "rows": rows}) if json else f"Wrote {rows:,} rows to {out}")

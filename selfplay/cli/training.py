@@ -1,0 +1,82 @@
+"""The `league` and `train` commands."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+from grid.common.terminal import to_json
+from selfplay.cli.options import (
+    ALGORITHMS,
+    Folder,
+    Force,
+    Json,
+    Resume,
+    Workers,
+    option,
+    output_folder,
+    resume_advice,
+    with_training_options,
+)
+
+
+@with_training_options()
+def league(
+    algo: Annotated[
+        list[str] | None,
+        option(f"Repeat for each learner: {ALGORITHMS}.", metavar="A"),
+    ] = None,
+    out: Folder = None,
+    force: Force = False,
+    resume: Resume = False,
+    workers: Workers = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Train three learners together, then judge them.
+
+    By default they are sarsa, q-learning and afterstate-sarsa. They share --episodes.
+    """
+    from selfplay.arena import training
+    from selfplay.cli import as_json, reports
+
+    with output_folder("league", out, resume) as folder, resume_advice(folder):
+        result = training.league(
+            algo, out=folder, force=force, resume=resume, workers=workers, progress=True, **options
+        )
+    if json:
+        print(to_json(as_json.league(result)))
+    else:
+        reports.league(result)
+
+
+@with_training_options()
+def train(
+    algo: Annotated[str | None, option(f"{ALGORITHMS}. Default: sarsa.", metavar="A")] = None,
+    out: Annotated[
+        Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz")
+    ] = None,
+    force: Force = False,
+    resume: Resume = False,
+    trace: Annotated[bool, option("Print the last episode update by update.", "--trace")] = False,
+    trace_episode: Annotated[int | None, option("Trace this episode.", metavar="N")] = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Train one agent and judge it."""
+    from selfplay.arena import training
+    from selfplay.arena.evaluation import evaluate
+    from selfplay.cli import as_json, reports
+
+    with ExitStack() as stack:
+        if out is None:
+            folder = stack.enter_context(output_folder("train", None, resume))
+            out = folder / training.file_name(algo or "sarsa")
+        stack.enter_context(resume_advice(out))
+        traced = trace if trace_episode is None else trace_episode
+        agent = training.train(
+            algo, out=out, force=force, resume=resume, trace=traced, progress=True, **options
+        )
+    if json:
+        print(to_json(as_json.trained(agent, evaluate(agent), out)))
+    else:
+        reports.trained(agent, evaluate(agent), out, traced is not False)

@@ -1,0 +1,58 @@
+"""Sharing work among cores, and stopping it at a safe moment."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from grid.common.errors import require_whole
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. If it had somewhere to save, it has, and can be resumed."""
+
+
+def count_workers(workers: int | None) -> int:
+    """`workers`, or every core that this process may use."""
+    if workers is None:
+        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+        return len(cores) if cores else os.cpu_count() or 1
+    require_whole("workers", workers, 1, 4096)
+    return workers
+
+
+_worker = threading.local()
+
+
+@contextmanager
+def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """Compiled code releases the GIL, so threads use every core. Leaving abandons unfinished work."""
+    closed = threading.Event()
+    pool = ThreadPoolExecutor(count_workers(workers), "selfplay", setattr, (_worker, "closed", closed))
+    try:
+        yield pool
+    finally:
+        closed.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """Long jobs call this between rounds, so that Ctrl-C need not wait for them."""
+    if hasattr(_worker, "closed") and _worker.closed.is_set():
+        raise CancelledError
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C, and a polite kill, into an event that the caller checks when it can stop."""
+    interrupt = threading.Event()
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    previous = [signal.signal(number, lambda *_: interrupt.set()) for number in signals]
+    try:
+        yield interrupt
+    finally:
+        for number, handler in zip(signals, previous, strict=True):
+            signal.signal(number, handler)
