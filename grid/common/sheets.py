@@ -13,7 +13,6 @@ _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_lines(path: Path, most_bytes: int) -> list[str]:
-    """The lines of a UTF-8 file, with the characters that autocorrect swaps in swapped back."""
     try:
         if path.stat().st_size > most_bytes:
             raise InputError(f"{path} is larger than the limit of {most_bytes / 1e6:,.0f} MB")
@@ -22,6 +21,11 @@ def read_lines(path: Path, most_bytes: int) -> list[str]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)")
+    return split_lines(text)
+
+
+def split_lines(text: str) -> list[str]:
+    """Also swaps back the characters that autocorrect swaps in."""
     for fancy, plain in _TYPOGRAPHY.items():
         text = text.replace(fancy, plain)
     return text.split("\n")

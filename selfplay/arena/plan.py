@@ -30,9 +30,15 @@ _SMALL_BOARD = Settings(
 # ones; an O that meets them learns to gamble.
 _TIC_TAC_TOE = replace(_SMALL_BOARD, o_noise=0.85, x_noise=0.3)
 _QUICK = replace(_SMALL_BOARD, episodes=10_000, alpha=0.7, epsilon=0.0, afterstates=True)
-# There are too many moves to try them all, so pessimism keeps to the lines that have worked.
+_MEDIUM_BOARD = replace(_SMALL_BOARD, episodes=5_000_000, openings=9)
+# Above 12 cells there are too many moves to try, so pessimism keeps to lines that have worked.
 _LARGE_BOARD = replace(
-    _SMALL_BOARD, episodes=4_000_000, alpha=0.5, epsilon="0.01:0", openings=0, initial_value=-0.9
+    _SMALL_BOARD,
+    episodes=4_000_000,
+    alpha="0.6:0.05",
+    epsilon="0.01:0@500000",
+    openings=0,
+    initial_value=-0.4,
 )
 
 
@@ -94,7 +100,7 @@ def make_plan(algos: list[AlgorithmLike], **options: Unpack[PlanOptions]) -> Pla
     if exploiter and against != LEAGUE:
         raise InputError("the exploiter is a member of the league, so it needs --against league")
     if exploiter is None:
-        exploiter = against == LEAGUE and _is_large(game)
+        exploiter = against == LEAGUE and game.cells > TIC_TAC_TOE.cells
 
     algorithms = [find_algorithm(algo) for algo in algos]
     names = [algorithm.name for algorithm in algorithms]
@@ -125,13 +131,9 @@ def _game_and_opponent(
     return opponent.game, opponent
 
 
-def _is_large(game: Game) -> bool:
-    return game.cells > TIC_TAC_TOE.cells
-
-
 def _preset_settings(preset: str, game: Game) -> Settings:
     if preset != "default":
         return _TEXTBOOK if preset == "textbook" else _QUICK
     if game == TIC_TAC_TOE:
         return _TIC_TAC_TOE
-    return _LARGE_BOARD if _is_large(game) else _SMALL_BOARD
+    return _SMALL_BOARD if game.cells <= 9 else _MEDIUM_BOARD if game.cells <= 12 else _LARGE_BOARD

@@ -5,15 +5,13 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from grid.common.options import Force, Json, option
 from grid.common.terminal import to_json
 from selfplay.cli.options import (
     Folder,
-    Force,
     GameOption,
-    Json,
     Misere,
     PlayerArgument,
-    option,
     output_folder,
     with_training_options,
 )

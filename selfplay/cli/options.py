@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
+
+from grid.common.errors import InputError
+from grid.common.options import option
 
 ALGORITHMS = (
     "sarsa, q-learning, expected-sarsa, n-step-sarsa, monte-carlo or file.py:function; "
@@ -19,18 +22,12 @@ ALGORITHMS = (
 _PLAYERS = "random, heuristic, minimax, an agent file, a CSV table or file.py:function"
 
 
-def option(help: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=help, metavar=metavar, show_default=False)
-
-
 PlayerArgument = Annotated[str, Argument(help=_PLAYERS, metavar="PLAYER", show_default=False)]
 GameOption = Annotated[
     str | None,
     option("The board, of up to 16 cells. Default: 3x3x3.", "--game", metavar="ROWSxCOLSxK"),
 ]
 Misere = Annotated[bool, option("A line loses.", "--misere")]
-Json = Annotated[bool, option("Print one JSON object and nothing else.", "--json")]
-Force = Annotated[bool, option("Replace files that exist.", "--force")]
 Resume = Annotated[bool, option("Continue the interrupted run at --out.", "--resume")]
 Folder = Annotated[
     Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="DIR")
@@ -121,7 +118,6 @@ def command_line(*words: object) -> str:
 @contextmanager
 def output_folder(command: str, out: Path | None, resume: bool = False) -> Iterator[Path]:
     """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
-    from grid.common.errors import InputError
     from selfplay.storage.reports import fresh_folder
 
     if resume and not out:

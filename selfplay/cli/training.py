@@ -4,15 +4,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
+from grid.common.options import Force, Json, option
 from grid.common.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
     Folder,
-    Force,
-    Json,
     Resume,
     Workers,
-    option,
     output_folder,
     resume_advice,
     with_training_options,

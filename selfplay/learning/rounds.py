@@ -10,5 +10,5 @@ LONGEST_ROUND = 500_000
 def round_ends(episodes: int, rounds: int = ROUNDS) -> list[int]:
     """The episode count after each round. Early rounds are short, since most changes then."""
     rounds = max(rounds, 2 * episodes // LONGEST_ROUND)
-    ends = np.ceil(episodes * (np.arange(1, rounds + 1) / rounds) ** 2)
+    ends = np.round(episodes * (np.arange(1, rounds + 1) / rounds) ** 2)
     return ends.astype(np.int64).tolist()  # type: ignore[no-any-return]

@@ -1,0 +1,121 @@
+"""The Bellman backup, and the compiled sweeps that apply it.
+
+A `policy` here is a probability by state and action. An empty one, `BEST`, takes the best action.
+"""
+
+import numpy as np
+
+from grid.common.arrays import Bools, Floats, Ints
+from grid.common.jit import inlined, kernel
+from grid.mdp import Model
+
+BEST = np.empty((0, 0))
+EPSILON = float(np.finfo(np.float64).eps)
+TINY = 1e-300
+"""Below this, values are about to underflow, and differences among them mean nothing."""
+BLOCK = 64
+"""Stale states are flagged in blocks as well, so that a sweep can skip settled regions."""
+
+
+@inlined
+def action_value(model: Model, gamma: float, values: Floats, state: int, action: int) -> float:
+    """Q(s, a) = r + γ Σ p(s'|s, a) V(s')"""
+    pair = np.uint64(state * model.reward.shape[1] + action)
+    expected = 0.0
+    for outcome in range(model.first_outcome[pair], model.first_outcome[pair + np.uint64(1)]):
+        at = np.uint64(outcome)  # Unsigned indices spare Numba its test for negative ones.
+        expected += model.probability[at] * values[model.successor[at]]
+    reward: float = model.reward[state, action]
+    return reward + gamma * expected
+
+
+@inlined
+def state_value(model: Model, gamma: float, policy: Floats, values: Floats, state: int) -> float:
+    """V(s) = Σ π(a|s) Q(s, a), or max Q(s, ·)"""
+    if len(policy) == 0:
+        value = -np.inf
+        for action in range(model.reward.shape[1]):
+            value = max(value, action_value(model, gamma, values, state, action))
+    else:
+        value = 0.0
+        for action in range(model.reward.shape[1]):
+            if policy[state, action] > 0:
+                value += policy[state, action] * action_value(model, gamma, values, state, action)
+    return value
+
+
+@kernel
+def sweep(model: Model, gamma: float, policy: Floats, values: Floats, new_values: Floats) -> float:
+    """Back up every state in order, in place if both tables are one. Returns the largest change."""
+    largest = 0.0
+    for state in range(len(values)):
+        value = state_value(model, gamma, policy, values, state)
+        largest = max(largest, abs(value - values[state]))
+        new_values[state] = value
+    return largest
+
+
+@kernel
+def sweep_stale(
+    model: Model,
+    gamma: float,
+    policy: Floats,
+    values: Floats,
+    threshold: float,
+    order: Ints,
+    rank: Ints,
+    predecessors: tuple[Ints, Ints],
+    stale: Bools,
+    stale_block: Bools,
+    blocks: int,
+) -> int:
+    """Back up, in `order`, the stale states of the first `blocks`. Returns how many changed.
+
+    A change over `threshold` makes the state's predecessors stale; a smaller one is not made. So
+    when no state is stale, no backup would move any value by more than `threshold`.
+    """
+    first_predecessor, predecessor = predecessors
+    changed = 0
+    for block in range(blocks):
+        if not stale_block[block]:
+            continue
+        stale_block[block] = False
+        for place in range(block * BLOCK, min((block + 1) * BLOCK, len(order))):
+            if not stale[place]:
+                continue
+            stale[place] = False
+            state = order[place]
+            value = state_value(model, gamma, policy, values, state)
+            if abs(value - values[state]) > max(threshold, 2 * EPSILON * abs(value)):
+                values[state] = value
+                changed += 1
+                for link in range(first_predecessor[state], first_predecessor[state + 1]):
+                    other = rank[predecessor[np.uint64(link)]]
+                    stale[other] = stale_block[other // BLOCK] = True
+    return changed
+
+
+@kernel
+def fill_action_values(model: Model, gamma: float, values: Floats, q: Floats) -> None:
+    for state in range(len(values)):
+        for action in range(q.shape[1]):
+            q[state, action] = action_value(model, gamma, values, state, action)
+
+
+@kernel
+def mark_best(model: Model, gamma: float, values: Floats, q: Floats, best: Bools) -> float:
+    """Mark the actions within rounding error of the best; `q` is room for one state's values.
+
+    Returns the furthest that any of them is from its state's value.
+    """
+    furthest = 0.0
+    for state in range(len(values)):
+        top = -np.inf
+        for action in range(len(q)):
+            q[action] = action_value(model, gamma, values, state, action)
+            top = max(top, q[action])
+        slack = 8 * EPSILON * abs(top) + 4 * TINY
+        for action in range(len(q)):
+            best[state, action] = q[action] >= top - slack
+        furthest = max(furthest, abs(top - values[state]) + slack)
+    return furthest

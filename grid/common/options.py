@@ -1,0 +1,35 @@
+"""Command-line options that both commands have."""
+
+from fractions import Fraction
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+MAPS = "a file, or maze, sutton-barto, russell-norvig, frozen-lake, frozen-lake-8x8 or cliff"
+
+
+def option(help: str, *names: str, metavar: str | None = None, **more: Any) -> Any:
+    return Option(*names, help=help, metavar=metavar, show_default=False, **more)
+
+
+def _number_or_fraction(text: str) -> float:
+    try:
+        return float(Fraction(text) if "/" in text else text)
+    except (ValueError, ArithmeticError):
+        raise BadParameter(f"{text!r} is not a number such as 0.2 or 2/3") from None
+
+
+Json = Annotated[bool, option("Print one JSON object and nothing else.", "--json")]
+Force = Annotated[bool, option("Replace files that exist.", "--force")]
+Gamma = Annotated[float | None, option("Discount. Default: the map's own, or 0.9.", metavar="G")]
+Slip = Annotated[
+    float | None,
+    option(
+        "Chance of moving sideways. Default: the map's own, or 0.",
+        metavar="P",
+        parser=_number_or_fraction,
+    ),
+]
+StepReward = Annotated[
+    float | None, option("Paid on every move. Default: the map's own, or 0.", metavar="R")
+]
