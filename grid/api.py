@@ -8,6 +8,7 @@ from grid.planning import (
     Values,
     action_values,
     evaluate_policy,
+    expected_return,
     improve_policy,
     policy_iteration,
     value_iteration,
@@ -22,5 +23,5 @@ from grid.world import ACTIONS, GridWorld
 
 __all__ = [
     "ACTIONS", "MDP", "Film", "GridWorld", "InfiniteValueError", "InputError", "Result", "Round", "Solution", "Sweep", "Values", "Walk",
-    "action_values", "evaluate", "evaluate_policy", "improve_policy", "load_policy", "load_world", "parse_map", "plot", "plot_walk", "policy_iteration", "random_policy", "save_animation", "solve", "value_iteration", "walk",
+    "action_values", "evaluate", "evaluate_policy", "expected_return", "improve_policy", "load_policy", "load_world", "parse_map", "plot", "plot_walk", "policy_iteration", "random_policy", "save_animation", "solve", "value_iteration", "walk",
 ]

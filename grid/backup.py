@@ -30,18 +30,31 @@ def action_value(model: Model, gamma: float, values: Floats, state: int, action:
 
 
 @inlined
-def state_value(model: Model, gamma: float, policy: Floats, values: Floats, state: int) -> float:
-    """V(s) = Σ π(a|s) Q(s, a), or max Q(s, ·)"""
+def state_value(
+    model: Model, gamma: float, policy: Floats, values: Floats, state: int
+) -> tuple[float, int]:
+    """V(s) = Σ π(a|s) Q(s, a), or max Q(s, ·); and an action that the value comes from."""
     if len(policy) == 0:
-        value = -np.inf
+        value, taken = -np.inf, 0
         for action in range(model.reward.shape[1]):
-            value = max(value, action_value(model, gamma, values, state, action))
+            q = action_value(model, gamma, values, state, action)
+            value, taken = max(value, q), action if q > value else taken
     else:
-        value = 0.0
+        value, taken = 0.0, 0
         for action in range(model.reward.shape[1]):
             if policy[state, action] > 0:
                 value += policy[state, action] * action_value(model, gamma, values, state, action)
-    return value
+                taken = action
+    return value, taken
+
+
+@inlined
+def _chance_of_staying(model: Model, state: int, action: int) -> float:
+    pair, chance = np.uint64(state * model.reward.shape[1] + action), 0.0
+    for outcome in range(model.first_outcome[pair], model.first_outcome[pair + np.uint64(1)]):
+        at = np.uint64(outcome)
+        chance += model.probability[at] * (model.successor[at] == state)
+    return chance
 
 
 @kernel
@@ -49,10 +62,22 @@ def sweep(model: Model, gamma: float, policy: Floats, values: Floats, new_values
     """Back up every state in order, in place if both tables are one. Returns the largest change."""
     largest = 0.0
     for state in range(len(values)):
-        value = state_value(model, gamma, policy, values, state)
+        value, _ = state_value(model, gamma, policy, values, state)
         largest = max(largest, abs(value - values[state]))
         new_values[state] = value
     return largest
+
+
+@kernel
+def sweep_times(
+    model: Model, gamma: float, policy: Floats, values: Floats, spare: Floats, times: int
+) -> None:
+    """Sweep synchronously `times` times, or until nothing changes."""
+    for _ in range(times):
+        for state in range(len(values)):
+            spare[state] = values[state]
+        if sweep(model, gamma, policy, spare, values) < 1e-12:
+            break
 
 
 @kernel
@@ -62,6 +87,7 @@ def sweep_stale(
     policy: Floats,
     values: Floats,
     threshold: float,
+    leap: bool,
     order: Ints,
     rank: Ints,
     predecessors: tuple[Ints, Ints],
@@ -73,6 +99,9 @@ def sweep_stale(
 
     A change over `threshold` makes the state's predecessors stale; a smaller one is not made. So
     when no state is stale, no backup would move any value by more than `threshold`.
+
+    An action that may stay put, as against a wall, creeps up on its value by a geometric series.
+    With `leap`, the whole series is added at once.
     """
     first_predecessor, predecessor = predecessors
     changed = 0
@@ -85,8 +114,12 @@ def sweep_stale(
                 continue
             stale[place] = False
             state = order[place]
-            value = state_value(model, gamma, policy, values, state)
-            if abs(value - values[state]) > max(threshold, 2 * EPSILON * abs(value)):
+            value, action = state_value(model, gamma, policy, values, state)
+            change = value - values[state]
+            if abs(change) > max(threshold, 2 * EPSILON * abs(value)):
+                if leap and (change > 0 or len(policy)):  # A falling best action may be overtaken.
+                    staying = _chance_of_staying(model, state, action)
+                    value = values[state] + change / (1 - gamma * staying)
                 values[state] = value
                 changed += 1
                 for link in range(first_predecessor[state], first_predecessor[state + 1]):

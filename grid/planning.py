@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from grid import backup, undiscounted
 from grid.backup import BEST, EPSILON, TINY
 from grid.common.arrays import Bools, Floats, Ints
-from grid.common.errors import InputError, require_choice, require_number
+from grid.common.errors import InputError, require_choice, require_number, require_whole
 from grid.mdp import MDP
 from grid.policies import as_actions, as_probabilities, break_ties, shortest_way_out
 from grid.search import NO_ACTION
@@ -71,6 +71,15 @@ def evaluate_policy(
     residual = backup.sweep(mdp.model, gamma, policy, values, np.empty(mdp.states))
     bound = _proved_bound(mdp, gamma, values, residual, tolerance)
     return Values(mdp, gamma, values, sweeps, bound)
+
+
+def expected_return(mdp: MDP, policy: ArrayLike, gamma: float, steps: int) -> Floats:
+    """What a policy earns from each state in episodes cut off after `steps`: always finite."""
+    require_number("gamma", gamma, 0, 1)
+    require_whole("the number of steps", steps, 0, 10**9)
+    values, spare = np.zeros((2, mdp.states))
+    backup.sweep_times(mdp.model, float(gamma), as_probabilities(mdp, policy), values, spare, steps)
+    return np.asarray(values)
 
 
 def improve_policy(

@@ -81,7 +81,7 @@ def plot_walk(walk: Walk, path: PathLike, force: bool = False) -> None:
 def _final_picture(result: Result, scale: tuple[float, float] | None = None) -> "Figure":
     scale = scale or _scale([result.values])
     title = f"values at γ = {result.world.gamma:g}"
-    return _draw(result.world, title, result.values, result.actions, intended_path(result), scale)
+    return _draw(result.world, title, result.values, result.actions, intended_path(result.world, result.actions), scale)
 
 
 def _scale(tables: list[Floats]) -> tuple[float, float]:

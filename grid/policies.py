@@ -89,8 +89,15 @@ def resting_actions(mdp: MDP) -> Ints:
 
 
 def shortest_way_out(mdp: MDP, gamma: float) -> Ints:
-    """A policy that heads for the best exit, heedless of risk: a good first guess."""
-    return approach(mdp, mdp.legal, search_from_exits(mdp, gamma, mdp.legal, or_rest=gamma == 1))
+    """A policy that heads for the best exit: a good first guess. At γ = 1 its values are finite."""
+    allowed = mdp.legal
+    if gamma < 1:  # Wherever there is a choice, it does not risk an exit worse than wandering.
+        risky = np.zeros_like(allowed)
+        rewards = mdp.model.reward.ravel()[mdp.exits]
+        risky.ravel()[mdp.exits] = rewards < wandering_value(mdp, gamma) * (1 - gamma)
+        safe = allowed & ~risky
+        allowed = np.where(safe.any(axis=1, keepdims=True), safe, allowed)
+    return approach(mdp, allowed, search_from_exits(mdp, gamma, allowed, or_rest=gamma == 1))
 
 
 def break_ties(mdp: MDP, gamma: float, best: Bools, preferred: Ints | None = None) -> Ints:

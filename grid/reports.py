@@ -55,9 +55,10 @@ def show_result(result: Result, title: str, unit: str, with_q: bool) -> None:
     print(f"\nValue of the start {world.start}: {result.values[world.start]:.6g}")
     work = f"{result.iterations:,} {unit}{'s' * (result.iterations != 1)}"
     if result.error_bound is None:
-        print(f"{work}; " * (result.iterations > 0) + "the values come from a direct linear solve.")
+        accuracy = "The values come from a direct linear solve."
     else:
-        print(f"{work}; no value is off by more than {result.error_bound:.2g}.")
+        accuracy = f"No value is off by more than {result.error_bound:.2g}."
+    print(f"Took {work}. " * (result.iterations > 0) + accuracy)
 
 
 def show_walk(walk: Walk, delay: float) -> None:

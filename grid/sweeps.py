@@ -53,9 +53,9 @@ def settle(
     start: Floats | None = None,
 ) -> tuple[Floats, int]:
     """The values of `policy`, or of `BEST`, and how many sweeps they took."""
-    # Half the tolerance is kept back for rounding.
+    # Some of the tolerance is kept back for rounding.
     steps = horizon(mdp, gamma, wandering_value(mdp, gamma))
-    threshold = tolerance / 2 / steps if steps < np.inf else tolerance
+    threshold = 0.8 * tolerance / steps if steps < np.inf else tolerance
     if sweep or trace:
         return _textbook(mdp, gamma, policy, threshold, sweep == "synchronous", trace)
     if len(mdp.exits) == 0 and gamma < 1:
@@ -119,17 +119,19 @@ def _outwards(
     if certain and mdp.deterministic:
         threshold = TINY
     elif certain:
-        stride = 1 + 2 * isqrt(len(order)) // BLOCK
+        threshold = max(threshold, 2 * _rounding(values), 2 * _rounding(mdp.model.reward.ravel()[mdp.exits]))
+        stride = 1 + isqrt(len(order)) // BLOCK
+    leap = bool(certain and not mdp.deterministic and gamma < 1)
     stale, stale_block = np.ones(len(order), bool), np.ones(blocks, bool)
     links, sweeps = predecessors(mdp), 0
     while stale_block.any() and not (gamma == 1 and sweeps > blocks // stride + _PATIENCE):
         sweeps += 1
         reach = min(sweeps * stride, blocks)
         backup.sweep_stale(
-            mdp.model, gamma, policy, values, threshold, order, rank, links, stale, stale_block, reach
+            mdp.model, gamma, policy, values, threshold, leap, order, rank, links, stale, stale_block, reach
         )
     return values, sweeps
 
 
 def _rounding(values: Floats) -> float:
-    return 2 * EPSILON * float(np.abs(values).max())
+    return 2 * EPSILON * float(np.abs(values).max(initial=0))

@@ -1,15 +1,15 @@
 """`walk`: one episode of an agent on a map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
 
-from grid.common.arrays import Floats
+from grid.common.arrays import Floats, Ints
 from grid.common.errors import require_seed, require_whole
 from grid.maps import PolicyLike, WorldLike, load_policy, load_world
 from grid.policies import as_actions
-from grid.solving import Result, WorldSettings, solve
+from grid.solving import WorldSettings, solve
 from grid.world import ACTIONS, GridWorld, State
 
 RANDOM_STEP_LIMIT = 10_000
@@ -52,14 +52,15 @@ def walk(
     return follow(world, probabilities, start, np.random.default_rng(seed), max_steps)
 
 
-def intended_path(result: Result) -> list[State]:
-    """Where the arrows lead from the start if nothing slips."""
-    world, actions = replace(result.world, slip=0.0), result.actions
-    path = {world.start: None}
-    state = world.start
-    while actions[state] >= 0 and (state := world.move(state, ACTIONS[actions[state]])[0]) not in path:
-        path[state] = None
-    return list(path)
+def intended_path(world: GridWorld, actions: Ints) -> list[State]:
+    """Where `actions`, by row and column, lead from the start if nothing slips."""
+    firm, state = world.with_settings(slip=0.0), world.start
+    visited: dict[State, None] = {}
+    while state not in visited:
+        visited[state] = None
+        if actions[state] >= 0 and not world.is_terminal(state):
+            state, _ = firm.move(state, ACTIONS[actions[state]])
+    return list(visited)
 
 
 def follow(

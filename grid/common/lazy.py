@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 
@@ -14,7 +15,8 @@ def lazy_names(package: str) -> tuple[Callable[[str], Any], Callable[[], list[st
     def get(name: str) -> Any:
         if name == "__all__":
             return names()
-        if not name.startswith("_") and name in names():
+        # `from package import submodule` asks here first, and must not drag everything in.
+        if name.isidentifier() and not (name.startswith("_") or find_spec(f"{package}.{name}")) and name in names():
             return getattr(import_module(f"{package}.api"), name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 

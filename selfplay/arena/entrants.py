@@ -13,7 +13,7 @@ from grid.common.errors import InputError, require_whole
 from grid.common.terminal import progress_bar
 from selfplay.arena.league import play_out
 from selfplay.arena.lookup import PlayerLike, choose_game, open_agent, require_known, seat_at
-from selfplay.arena.plan import Plan, PlanOptions, make_plan
+from selfplay.arena.plan import Plan, PlanOptions, make_plans
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
 from selfplay.parallel import thread_pool
 from selfplay.players.function import FunctionPlayer
@@ -52,9 +52,7 @@ def gather_entrants(
                 opened[index] = open_agent(entrant)
 
     game = choose_game(list(opened.values()), options.get("game"), bool(options.get("misere")))
-    plans = {
-        index: make_plan([algo], **options | {"game": game}) for index, algo in algorithms.items()
-    }
+    plans = make_plans(list(algorithms.values()), **options | {"game": game}) if algorithms else []
     players: dict[int, list[Player]] = {}
     for index, entrant in opened.items():
         with _noting_failure(given[index], broken):
@@ -63,9 +61,9 @@ def gather_entrants(
                 player.policy(graph_for(player))  # Any fault of its own shows now.
             players[index] = [player]
 
-    runs = [replace(plan, seed=plan.seed + more) for plan in plans.values() for more in range(seeds)]
+    runs = [replace(plan, seed=plan.seed + more) for plan in plans for more in range(seeds)]
     trained = iter(_train_all(runs, progress))
-    players |= {index: list(islice(trained, seeds)) for index in plans}
+    players |= {index: list(islice(trained, seeds)) for index in algorithms}
 
     order = sorted(players)
     names = distinct_names([given[i] for i in order], [players[i][0].name for i in order])

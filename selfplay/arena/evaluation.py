@@ -34,6 +34,14 @@ class SeatReport:
     """The index in `losing_line` of the move that lost; None if the seat was lost from the start."""
 
 
+def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
+    """In JSON, cells count from 1."""
+    if report is None:
+        return None
+    line = report.losing_line and [cell + 1 for cell in report.losing_line]
+    return vars(report) | {"losing_line": line}
+
+
 @dataclass(frozen=True)
 class Evaluation:
     name: str

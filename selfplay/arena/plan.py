@@ -1,5 +1,6 @@
 """What a training run is to do. The plan and nothing else decides the resulting tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -87,8 +88,24 @@ class PlanOptions(Options, total=False):
     seed: int | None
 
 
-def make_plan(algos: list[AlgorithmLike], **options: Unpack[PlanOptions]) -> Plan:
-    """Check the options and fill in the rest from the preset. `episodes` is for all `algos`."""
+def make_plan(algos: Sequence[AlgorithmLike], **options: Unpack[PlanOptions]) -> Plan:
+    """One league, in which `algos` share the `episodes`."""
+    plans = make_plans(algos, **options)
+    names = [plan.learners[0][0].name for plan in plans]
+    if not names or len(set(names)) < len(names):
+        raise InputError(f"name each algorithm once, not: {', '.join(names) or 'none'}")
+    learners = [plan.learners[0] for plan in plans]
+    if (episodes := options.get("episodes")) is not None:
+        require_whole("episodes", episodes, len(plans), MAX_EPISODES)
+        learners = [
+            (algorithm, replace(settings, episodes=len(range(index, episodes, len(plans)))))
+            for index, (algorithm, settings) in enumerate(learners)
+        ]
+    return replace(plans[0], learners=tuple(learners))
+
+
+def make_plans(algos: Sequence[AlgorithmLike], **options: Unpack[PlanOptions]) -> list[Plan]:
+    """A run for each of `algos`. The options are checked, and the preset fills in the rest."""
     seats = parse_seats(options.pop("seats", None) or "both")
     seed = options.pop("seed", None) or 0
     require_seed(seed)
@@ -103,17 +120,9 @@ def make_plan(algos: list[AlgorithmLike], **options: Unpack[PlanOptions]) -> Pla
         exploiter = against == LEAGUE and game.cells > TIC_TAC_TOE.cells
 
     algorithms = [find_algorithm(algo) for algo in algos]
-    names = [algorithm.name for algorithm in algorithms]
-    if not names or len(set(names)) < len(names):
-        raise InputError(f"name each algorithm once, not: {', '.join(names) or 'none'}")
-    base, episodes = _preset_settings(preset, game), options.get("episodes")
-    learners = []
-    for index, algorithm in enumerate(algorithms):
-        if episodes is not None:
-            require_whole("episodes", episodes, len(algorithms), MAX_EPISODES)
-            options["episodes"] = len(range(index, episodes, len(algorithms)))
-        learners.append((algorithm, base.adjusted(algorithm, options)))
-    return Plan(game, tuple(learners), seats, against, bool(exploiter), int(seed))
+    base = _preset_settings(preset, game)
+    learners = [(each, base.adjusted(each, options, algorithms)) for each in algorithms]
+    return [Plan(game, (one,), seats, against, bool(exploiter), int(seed)) for one in learners]
 
 
 def _game_and_opponent(

@@ -13,7 +13,7 @@ from selfplay.arena.plan import PlanOptions, make_plan
 from selfplay.arena.running import Destination, run_league
 from selfplay.arena.tournament import Tournament, tournament
 from selfplay.arena.trace import TracedUpdate, describe_updates
-from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike
+from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BUILT_IN
 from selfplay.arena.plots import plot_cross_table, plot_learning_curves
@@ -91,7 +91,7 @@ def league(
     """
     folder = Path(out) if out else None
     destination = _destination(folder and folder / "league.checkpoint", force, resume)
-    given: dict[str, Any] = {"algos": list(algos) if algos else None, **options}
+    given: dict[str, Any] = {"algos": as_list(algos) or None, **options}
     given = destination.with_saved_options(given) if destination else given
     plan = make_plan(given.get("algos") or list(LEAGUE_ALGORITHMS), **_without(given, "algos"))
     tables, pictures, replace = [], [], False

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from selfplay.arena.evaluation import Evaluation, Explanation, SeatReport
+from selfplay.arena.evaluation import Evaluation, Explanation, seat_as_json
 from selfplay.arena.trace import TracedUpdate
 from selfplay.arena.training import LeagueResult, TrainedAgent
 from selfplay.players.agent import Agent
@@ -13,15 +13,8 @@ def with_files(result: object, files: list[Path]) -> dict[str, Any]:
     return vars(result) | {"files": files}
 
 
-def seat(report: SeatReport | None) -> dict[str, Any] | None:
-    if report is None:
-        return None
-    line = report.losing_line and [cell + 1 for cell in report.losing_line]
-    return vars(report) | {"losing_line": line}
-
-
 def evaluation(result: Evaluation) -> dict[str, Any]:
-    return vars(result) | {"x": seat(result.x), "o": seat(result.o)}
+    return vars(result) | {"x": seat_as_json(result.x), "o": seat_as_json(result.o)}
 
 
 def explanation(result: Explanation) -> dict[str, Any]:
@@ -49,8 +42,8 @@ def _agent(agent: Agent, verdict: Evaluation) -> dict[str, Any]:
         "game": agent.game,
         "opponents": opponents,
         "unbeatable_from": agent.unbeatable_from,
-        "x": seat(verdict.x),
-        "o": seat(verdict.o),
+        "x": seat_as_json(verdict.x),
+        "o": seat_as_json(verdict.o),
     }
 
 

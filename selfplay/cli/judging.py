@@ -98,7 +98,7 @@ def tournament(
     Algorithms are first trained on equal budgets, with the training options below.
     """
     from selfplay.arena import export, tournament
-    from selfplay.cli import as_json, reports
+    from selfplay.cli import as_json, reports, screen
 
     with output_folder("tournament", out) as folder:
         export.tournament_paths(folder, force)
@@ -110,7 +110,7 @@ def tournament(
         print(to_json(as_json.with_files(result, files)))
     else:
         reports.tournament(result)
-        reports.saved(files)
+        screen.saved(files)
 
 
 def export(

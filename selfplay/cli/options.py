@@ -73,7 +73,7 @@ TRAINING: dict[str, tuple[Any, Any]] = {
 
 
 def with_training_options(
-    repeatable: tuple[str, ...] = (),
+    repeatable: tuple[str, ...] = (), only: tuple[str, ...] = tuple(TRAINING)
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command every training option. Those that the user set arrive in `**options`."""
 
@@ -87,11 +87,12 @@ def with_training_options(
                 annotation=Annotated[(list[kind] if name in repeatable else kind) | None, info],
             )
             for name, (kind, info) in TRAINING.items()
+            if name in only
         ]
 
         @functools.wraps(command)
         def with_options(**arguments: Any) -> None:
-            unset = [name for name in TRAINING if arguments[name] is None]
+            unset = [name for name in only if arguments[name] is None]
             command(**{name: value for name, value in arguments.items() if name not in unset})
 
         with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]

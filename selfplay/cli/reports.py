@@ -11,7 +11,7 @@ from selfplay.arena.trace import TracedUpdate
 from selfplay.arena.training import LeagueResult, TrainedAgent
 from selfplay.cli import screen
 from selfplay.cli.options import command_line
-from selfplay.cli.screen import count, heading, percent, say, table
+from selfplay.cli.screen import count, heading, percent, saved, say, table
 from selfplay.game.board import Board
 from selfplay.players.agent import Agent
 
@@ -191,15 +191,6 @@ def _notes(notes: list[str]) -> None:
         say(note, "italic")
     if len(notes) > _MOST_NOTES:
         say(f"... and {len(notes) - _MOST_NOTES} more notes, which the JSON has.", "italic")
-
-
-def saved(files: list[Path]) -> None:
-    say()
-    if len(files) == 1:
-        screen.say_verbatim(f"Saved {files[0]}")
-    else:
-        screen.say_verbatim(f"Saved in {files[0].parent}:")
-        say(f"  {' '.join(file.name for file in files)}")
 
 
 def _how_to_play(path: Path) -> None:

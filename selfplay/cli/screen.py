@@ -1,6 +1,7 @@
 """Drawing on the terminal. Users' text is never read as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -104,3 +105,14 @@ def percent(chance: float | None) -> str:
 
 def count(number: float | None, otherwise: str = "-") -> str:
     return otherwise if number is None else f"{number:,.0f}"
+
+
+def saved(files: list[Path]) -> None:
+    say()
+    if len(files) == 1:
+        say_verbatim(f"Saved {files[0]}")
+    else:
+        say_verbatim(f"Saved in {files[0].parent}:")
+        say(f"  {' '.join(file.name for file in files)}")
+
+

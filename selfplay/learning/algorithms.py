@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias
@@ -39,14 +39,22 @@ class Algorithm:
     afterstates: bool
     fingerprint: str = ""
     """Changes when a user's rule does; empty for a built-in."""
-    own_rule: Rule | None = field(default=None, compare=False)
+    source: Rule = field(default=rules.sarsa, compare=False)
+    """A built-in's plain function, or a user's rule already compiled."""
 
     @property
     def rule(self) -> Rule:
-        return self.own_rule or _compile_built_in(_BUILT_IN[self.name.removeprefix(AFTERSTATE)][0])
+        return self.source if self.fingerprint else _compile_built_in(self.source)
 
 
 AlgorithmLike: TypeAlias = str | Rule | Algorithm
+
+
+def as_list(algos: AlgorithmLike | Sequence[AlgorithmLike] | None) -> list[AlgorithmLike]:
+    """One algorithm where a list is expected is a list of one, not of its letters."""
+    if isinstance(algos, str | Algorithm) or callable(algos):
+        return [algos]
+    return list(algos or ())
 
 
 def is_algorithm_name(name: object) -> bool:
@@ -62,8 +70,8 @@ def find_algorithm(algo: AlgorithmLike) -> Algorithm:
     name = str(algo)
     afterstates = name.lower().startswith(AFTERSTATE)
     if is_algorithm_name(name):
-        _, n = _BUILT_IN[name.lower().removeprefix(AFTERSTATE)]
-        return Algorithm(name.lower(), n, afterstates)
+        rule, n = _BUILT_IN[name.lower().removeprefix(AFTERSTATE)]
+        return Algorithm(name.lower(), n, afterstates, source=rule)
     if is_function_reference(name):
         return _own_algorithm(load_function(name.removeprefix(AFTERSTATE)), afterstates)
     raise InputError(

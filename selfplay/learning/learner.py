@@ -67,6 +67,10 @@ class Learner:
             np.zeros(_MOST_ACTIONS),
         )  # type: ignore[call-arg]
 
+    @property
+    def epsilon(self) -> float:
+        return loop.scheduled(self.method.epsilon, self.episodes)
+
     def play(self, matches: Matches, until: int) -> None:
         """Learn until `until` episodes have been played. Where the pauses fall changes nothing."""
         state = self.environment, self.memory, self.method, matches, self._episode, self.random

@@ -1,5 +1,6 @@
 """Settings are data: checked once, and saved with whatever they trained."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
@@ -58,16 +59,24 @@ class Settings:
         require_number("O's noise", self.o_noise, 0, 1)
         require_number("X's noise", self.x_noise, 0, 1)
 
-    def adjusted(self, algorithm: Algorithm, options: Options) -> "Settings":
-        """These settings with what the algorithm implies and the user gave."""
+    def adjusted(
+        self, algorithm: Algorithm, options: Options, rivals: Sequence[Algorithm] = ()
+    ) -> "Settings":
+        """These settings with what the algorithm implies and the user gave.
+
+        Any rule can wait n steps, but where one of the `rivals` is named for it, n is meant for it.
+        """
         for name in options:
             require_choice("a setting", name, Options.__annotations__)
         given: dict[str, Any] = {
             name: plain(value) for name, value in options.items() if value is not None
         }
         afterstates = algorithm.afterstates or given.get("afterstates", self.afterstates)
-        waits_to_the_end = algorithm.n == WHOLE_EPISODE
-        n = algorithm.n if waits_to_the_end else given.get("n", algorithm.n)
+        others_wait = algorithm.n == 1 and any(1 < rival.n < WHOLE_EPISODE for rival in rivals)
+        if "n" in given:
+            require_whole("n", given["n"], 1, WHOLE_EPISODE)
+        keeps_its_own = algorithm.n == WHOLE_EPISODE or others_wait
+        n = algorithm.n if keeps_its_own else given.get("n", algorithm.n)
         return replace(self, **given | {"n": n, "afterstates": afterstates})
 
 

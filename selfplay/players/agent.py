@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid.common.arrays import Floats, Ints
+from grid.common.arrays import Bools, Floats, Ints
 from selfplay.learning.settings import Settings
 from selfplay.players.table import Table, TablePlayer
 
@@ -25,13 +25,14 @@ class History:
     def curve(self, measure: str, seat: int) -> Floats:
         return self.measures[:, seat, MEASURES.index(measure)]
 
+    def unbeatable(self, seats: tuple[int, ...]) -> Bools:
+        """Random tries every line of play, so a chance of losing of exactly 0 is a proof."""
+        return np.asarray(np.all([self.curve("loss", seat) == 0 for seat in seats], axis=0))
+
     def unbeatable_from(self, seats: tuple[int, ...]) -> int | None:
-        """The first measured episode from which no line of play beats it in any of `seats`."""
-        # Random tries every line, so a chance of exactly 0 is a proof.
-        beatable = np.any([self.curve("loss", seat) > 0 for seat in seats], axis=0)
-        if beatable[-1]:
-            return None
-        return int(self.episodes[np.flatnonzero(beatable).max(initial=-1) + 1])
+        """The first measured episode from which it stays unbeatable in all of `seats`."""
+        since = np.flatnonzero(~self.unbeatable(seats)).max(initial=-1) + 1
+        return int(self.episodes[since]) if since < len(self.episodes) else None
 
 
 class Record(NamedTuple):

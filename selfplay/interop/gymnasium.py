@@ -1,0 +1,108 @@
+"""Gymnasium environments: a grid world, and the board game against any player."""
+
+from typing import Any, ClassVar, Unpack
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from grid.common.errors import require_choice, require_whole
+from grid.maps import WorldLike, load_world
+from grid.render import path_table
+from grid.solving import WorldSettings
+from grid.world import ACTIONS
+from selfplay.arena.lookup import PlayerLike, find_player
+from selfplay.game.board import Board
+from selfplay.game.exact import sign
+from selfplay.game.rules import SEAT_NAMES, Game
+from selfplay.interop.observations import action_mask, planes
+
+Info = dict[str, Any]
+_METADATA = {"render_modes": ["ansi"], "render_fps": 4}
+
+
+class GridWorldEnv(gymnasium.Env[int, int]):
+    """Observations are `row * columns + col`; actions are up, right, down, left."""
+
+    metadata: ClassVar[Info] = _METADATA  # type: ignore[misc]
+
+    def __init__(
+        self,
+        world: WorldLike = "maze",
+        render_mode: str | None = None,
+        **settings: Unpack[WorldSettings],
+    ) -> None:
+        self.world = load_world(world).with_settings(**settings)
+        self.state, self.render_mode = self.world.start, render_mode
+        self.observation_space = spaces.Discrete(self.world.kind.size)  # type: ignore[assignment]
+        self.action_space = spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+        super().reset(seed=seed)
+        self.state = self.world.start
+        return self.world.index(self.state), {}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+        require_whole("the action", int(action), 0, len(ACTIONS) - 1)
+        reward = 0.0
+        if not self.world.is_terminal(self.state):
+            self.state, reward = self.world.move(self.state, ACTIONS[action], self.np_random)
+        return self.world.index(self.state), reward, self.world.is_terminal(self.state), False, {}
+
+    def render(self) -> Any:
+        return path_table(self.world, [self.state], []) if self.render_mode else None
+
+
+class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
+    """You take `seat` against `opponent`. An illegal move ends the game with -1.
+
+    `info["action_mask"]` marks the legal cells, and `board` is the position.
+    """
+
+    metadata: ClassVar[Info] = _METADATA  # type: ignore[misc]
+
+    def __init__(
+        self,
+        opponent: PlayerLike = "random",
+        seat: str = "x",
+        game: str | Game | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        require_choice("the seat", seat.lower(), SEAT_NAMES)
+        self.opponent, self.seat = find_player(opponent, game), SEAT_NAMES.index(seat.lower())
+        self.opponent.require_seat(1 - self.seat)
+        self.board, self.render_mode = Board(self.opponent.game), render_mode
+        self.observation_space = spaces.Box(0, 1, planes(self.board, self.seat).shape, np.int8)
+        self.action_space = spaces.Discrete(len(self.board))  # type: ignore[assignment]
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[NDArray[np.int8], Info]:
+        super().reset(seed=seed)
+        self.board = Board(self.board.game)
+        self._let_opponent_move()
+        return planes(self.board, self.seat), self._info()
+
+    def step(self, action: int) -> tuple[NDArray[np.int8], float, bool, bool, Info]:
+        illegal = int(action) not in self.board.legal_moves
+        if not illegal:
+            self.board = self.board.play(int(action))
+            self._let_opponent_move()
+        reward = -1.0 if illegal else float(sign(self.seat) * self.board.outcome)
+        info = self._info() | {"illegal_move": illegal}
+        return planes(self.board, self.seat), reward, illegal or self.board.finished, False, info
+
+    def render(self) -> Any:
+        return str(self.board) if self.render_mode else None
+
+    def _let_opponent_move(self) -> None:
+        if self.board.seat != self.seat and not self.board.finished:
+            self.board = self.board.play(self.opponent.move(self.board, self.np_random))
+
+    def _info(self) -> Info:
+        return {"action_mask": action_mask(self.board, self.seat)}
+
+
+gymnasium.register("selfplay/GridWorld-v0", f"{__name__}:GridWorldEnv", max_episode_steps=1000)
+gymnasium.register("selfplay/TicTacToe-v0", f"{__name__}:TicTacToeEnv")

@@ -1,0 +1,26 @@
+"""Boards as PettingZoo's tic-tac-toe shows them: a plane of one's own marks, and one of the other's."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from selfplay.game.board import Board
+from selfplay.game.rules import Game, X
+
+
+def planes(board: Board, seat: int) -> NDArray[np.int8]:
+    cells = np.array(list(board.text)).reshape(board.game.rows, board.game.columns, 1)
+    return np.asarray(cells == np.array(list("XO" if seat == X else "OX")), np.int8)
+
+
+def action_mask(board: Board, seat: int) -> NDArray[np.int8]:
+    """All zero when it is not that seat's turn."""
+    mask = np.zeros(len(board), np.int8)
+    mask[list(board.legal_moves)] = board.seat == seat
+    return mask
+
+
+def board_from_planes(observation: ArrayLike, game: Game) -> Board:
+    """The board that the seat to move is shown."""
+    own, other = np.reshape(observation, (-1, 2)).T.astype(bool)
+    own_mark, other_mark = "XO" if own.sum() == other.sum() else "OX"
+    return Board.parse("".join(np.select([own, other], [own_mark, other_mark], ".")), game)

@@ -1,0 +1,88 @@
+"""The board game as a PettingZoo AEC environment, and our players as its policies."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from selfplay.game.board import Board
+from selfplay.game.exact import sign
+from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.interop.observations import action_mask, board_from_planes, planes
+from selfplay.players.player import Player
+
+
+def env(game: str | Game = TIC_TAC_TOE, render_mode: str | None = None) -> Any:
+    return OrderEnforcingWrapper(TicTacToeAEC(game, render_mode))
+
+
+def choose_action(
+    player: Player, observation: dict[str, Any], random: np.random.Generator | None = None
+) -> int:
+    """`player`'s move, in this environment or in PettingZoo's own tic-tac-toe."""
+    return player.move(board_from_planes(observation["observation"], player.game), random)
+
+
+class TicTacToeAEC(AECEnv):  # type: ignore[misc]
+    """`player_0` is X. An illegal move ends the game with -1 for the mover."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "selfplay_tictactoe_v0",
+        "render_modes": ["ansi"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, game: str | Game = TIC_TAC_TOE, render_mode: str | None = None) -> None:
+        super().__init__()
+        self.board, self.render_mode = Board(Game.parse(game)), render_mode
+        self.possible_agents = ["player_0", "player_1"]
+        shapes = {"observation": planes(self.board, 0).shape, "action_mask": (len(self.board),)}
+        self.action_spaces = {name: spaces.Discrete(len(self.board)) for name in self.possible_agents}
+        self.observation_spaces = {
+            name: spaces.Dict({key: spaces.Box(0, 1, shape, np.int8) for key, shape in shapes.items()})
+            for name in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.board = Board(self.board.game)
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        seat = self.possible_agents.index(agent)
+        mask = action_mask(self.board, seat) * np.int8(not self.terminations.get(agent, True))
+        return {"observation": planes(self.board, seat), "action_mask": mask}
+
+    def step(self, action: int | None) -> None:
+        mover = self.agent_selection
+        if self.terminations[mover] or self.truncations[mover]:
+            self._was_dead_step(action)
+            return
+        self._cumulative_rewards[mover] = 0
+        legal = action is not None and int(action) in self.board.legal_moves
+        if action is not None and legal:
+            self.board = self.board.play(int(action))
+        for seat, name in enumerate(self.agents):
+            self.rewards[name] = sign(seat) * self.board.outcome if legal else -(name == mover)
+            self.terminations[name] = self.board.finished or not legal
+        self.agent_selection = self.agents[1 - self.agents.index(mover)]
+        self._accumulate_rewards()
+
+    def render(self) -> str | None:
+        return str(self.board) if self.render_mode else None
+
+    def close(self) -> None:
+        """There is nothing to release."""

@@ -1,0 +1,72 @@
+"""Comparing learners on a board game."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from selfplay.arena.evaluation import evaluate
+from selfplay.arena.league import play_out
+from selfplay.arena.plan import Plan, make_plans
+from selfplay.game.rules import SEAT_NAMES
+from selfplay.lab.results import Study
+from selfplay.lab.runs import Outcome, Run, Variant
+from selfplay.lab.statistics import Measure
+from selfplay.learning.algorithms import Algorithm
+
+DEFAULT_EPISODES = 100_000
+
+
+def board_study(
+    algorithms: list[Algorithm], combinations: list[dict[str, Any]]
+) -> tuple[Study, list[Variant]]:
+    by_combination = [make_plans(algorithms, **options) for options in combinations]
+    plans = [plan for same_algorithm in zip(*by_combination, strict=True) for plan in same_algorithm]
+    options = combinations[0]
+    if not options.get("episodes") and not options.get("preset") and plans[0].game.cells <= 9:
+        # The default million is for the last decimal; who learns faster shows much sooner.
+        return board_study(algorithms, [each | {"episodes": DEFAULT_EPISODES} for each in combinations])
+
+    variants = []
+    for plan in plans:
+        ((algorithm, settings),) = plan.learners
+        facts = plan.describe() | vars(settings)
+        del facts["seed"]
+        variants.append(Variant(algorithm.name, algorithm.name, facts, partial(_train, plan)))
+
+    plan = plans[0]
+    seats = [SEAT_NAMES[seat] for seat in plan.seats]
+    measures = [
+        Measure("unbeatable_from", _unbeatable_from, False, ",.0f", by_median=True),
+        *(Measure(f"{seat}_win", partial(_last, f"{seat}_win"), True, ".2%", limits=(0, 1)) for seat in seats),
+        Measure("blunders", partial(_last, "blunders"), False, ",.1f", limits=(0, np.inf)),
+    ]
+    panels = {f"{seat}_win": f"share won as {seat.upper()} against random" for seat in seats}
+    panels |= {"blunders": "boards with a blunder", "unbeatable": "share of seeds unbeatable"}
+    title = f"{plan.game}, {plan.episodes:,} episodes against {plan.against_name}"
+    notes = ["The league had the exploiter, an opponent that knows the model."] * plan.exploiter
+    return Study(title, measures, panels, notes), variants
+
+
+def _train(plan: Plan, seed: int) -> Outcome:
+    (agent,) = play_out(replace(plan, seed=seed))
+    history, verdict = agent.history, evaluate(agent)
+    curves = {f"{SEAT_NAMES[seat]}_win": history.curve("win", seat) for seat in plan.seats}
+    curves["blunders"] = np.sum([history.curve("blunders", seat) for seat in plan.seats], axis=0)
+    curves["unbeatable"] = 1.0 * history.unbeatable(plan.seats)
+    return Outcome(
+        history.episodes.tolist(),
+        {name: curve.tolist() for name, curve in curves.items()},
+        verdict.x,
+        verdict.o,
+        agent.unbeatable_from,
+    )
+
+
+def _unbeatable_from(run: Run) -> float:
+    return np.inf if run.unbeatable_from is None else run.unbeatable_from
+
+
+def _last(curve: str, run: Run) -> float:
+    return run.curves[curve][-1]

@@ -1,0 +1,118 @@
+"""From variants to a finished comparison, with its files."""
+
+from concurrent.futures import Executor
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from grid.common.errors import InputError, require_seed, require_whole
+from grid.common.files import PathLike, check_output
+from selfplay.lab.plots import plot_comparison
+from selfplay.lab.results import Comparison, Study, as_json
+from selfplay.lab.runs import Run, Variant
+from selfplay.lab.statistics import differences, estimate
+from selfplay.lab.sweep import Journal, open_executor, run_sweep
+from selfplay.storage.reports import as_text, write_csv, write_json
+
+SWEPT = ("alpha", "epsilon", "gamma", "n")
+MOST_RUNS = 100_000
+FILES = ("curves.png", "curves.csv", "runs.csv", "comparison.json")
+
+
+class SweepOptions(TypedDict, total=False):
+    seeds: int
+    seed: int | None
+    """The first of the seeds."""
+    out: PathLike | None
+    force: bool
+    resume: bool
+    workers: int | None
+    executor: Executor | None
+    scheduler: str | None
+    progress: bool
+
+
+def combinations_of(options: dict[str, Any]) -> list[dict[str, Any]]:
+    """`options` once for each combination of the values listed for α, ε, γ and n."""
+    listed = {name: list(options[name]) for name in SWEPT if np.ndim(options.get(name)) == 1}
+    if not all(listed.values()):
+        raise InputError("a list of settings must not be empty")
+    return [options | dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
+
+
+def named_apart(variants: list[Variant]) -> list[Variant]:
+    """Drop repeats, and add to each name the settings that tell it from its namesakes."""
+    variants = list({variant.key(0): variant for variant in variants}.values())
+    named: dict[str, Variant] = {}
+    for variant in variants:
+        namesakes = [other.settings for other in variants if other.algo == variant.algo]
+        varied = [key for key in SWEPT if len({str(each.get(key)) for each in namesakes}) > 1]
+        name = " ".join([variant.algo, *(f"{key}={variant.settings[key]}" for key in varied)])
+        name += f" #{len(named) + 1}" * (name in named)
+        named[name] = replace(variant, name=name)
+    return list(named.values())
+
+
+def run_experiment(study: Study, variants: list[Variant], options: SweepOptions) -> Comparison:
+    variants, first_seed, count = named_apart(variants), options.get("seed") or 0, options.get("seeds", 20)
+    require_seed(first_seed)
+    require_whole("seeds", count, 1, MOST_RUNS // len(variants))
+    out, resume, force = options.get("out"), options.get("resume", False), options.get("force", False)
+    if resume and not out:
+        raise InputError("--resume needs --out, to say which sweep to continue")
+    journal, files = None, []
+    if out:
+        journal = Journal(Path(out, "finished-runs.jsonl"), force, resume)
+        force = force or bool(journal.finished)
+        files = [check_output(Path(out, name), force) for name in FILES]
+
+    seeds = range(first_seed, first_seed + count)
+    where = options.get("executor"), options.get("scheduler"), options.get("workers")
+    with open_executor(*where) as executor:
+        runs = run_sweep(variants, seeds, executor, journal, options.get("progress", False))
+
+    grouped = {v.name: runs[i * count : (i + 1) * count] for i, v in enumerate(variants)}
+    result = Comparison(
+        study,
+        {variant.name: variant.settings for variant in variants},
+        runs,
+        {name: {m.name: estimate(m, own) for m in study.measures} for name, own in grouped.items()},
+        differences(study.measures, grouped),
+        files,
+    )
+    if files:
+        _save(result, force)
+    return result
+
+
+def _save(result: Comparison, force: bool) -> None:
+    picture, curves, runs, everything = result.files
+    measures, names = result.study.measures, list(result.runs[0].curves)
+    swept = [key for key in SWEPT if key in next(iter(result.settings.values()))]
+
+    def about(run: Run) -> list[object]:
+        settings = [result.settings[run.variant][key] for key in swept]
+        return [as_text(run.variant), as_text(run.algo), *map(_setting_cell, settings), run.seed]
+
+    header = ["variant", "algo", *swept, "seed"]
+    points = (
+        [*known, *point]
+        for run, known in zip(result.runs, map(about, result.runs), strict=True)
+        for point in zip(run.episodes, *run.curves.values(), strict=True)
+    )
+    write_csv(curves, [*header, "episode", *names], points, force)
+    finals = (
+        [*about(run), *("" if (value := m.of(run)) == np.inf else value for m in measures)]
+        for run in result.runs
+    )
+    write_csv(runs, [*header, *(measure.name for measure in measures)], finals, force)
+    write_json(everything, as_json(result), force)
+    plot_comparison(result, picture, force)
+
+
+def _setting_cell(setting: object) -> object:
+    """A spreadsheet would take the schedule 1:0.01 for a time of day."""
+    return as_text(setting) if isinstance(setting, str) and ":" in setting else setting

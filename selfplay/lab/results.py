@@ -1,0 +1,47 @@
+"""What an experiment returns."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grid.world import GridWorld
+from selfplay.arena.evaluation import seat_as_json
+from selfplay.lab.runs import Run
+from selfplay.lab.statistics import Difference, Estimate, Measure
+
+
+@dataclass(frozen=True)
+class Study:
+    """What is asked, and how the answer is shown."""
+
+    title: str
+    measures: list[Measure]
+    panels: dict[str, str]
+    """A title for each curve that is drawn."""
+    notes: list[str] = field(default_factory=list)
+    world: GridWorld | None = None
+    """The world on which to draw the greedy paths."""
+    optimum: float | None = None
+    """On a world: the start's optimal value, if all variants share a γ."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    study: Study
+    settings: dict[str, dict[str, Any]]
+    """By variant."""
+    runs: list[Run]
+    summary: dict[str, dict[str, Estimate]]
+    """By variant, then by measure."""
+    differences: list[Difference]
+    files: list[Path]
+
+    def runs_of(self, variant: str) -> list[Run]:
+        return [run for run in self.runs if run.variant == variant]
+
+
+def as_json(result: Comparison) -> dict[str, Any]:
+    study = result.study
+    runs = [vars(run) | {"x": seat_as_json(run.x), "o": seat_as_json(run.o)} for run in result.runs]
+    about = {"study": study.title, "optimum": study.optimum, "notes": study.notes, "runs": runs}
+    return vars(result) | about
