@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grid.cells import MOST_BYTES, Cells, read_cells
-from grid.common.arrays import Floats, Ints
+from grid.common.arrays import Bools, Floats, Ints
 from grid.common.errors import InputError
 from grid.common.files import PathLike
 from grid.common.sheets import ambiguous_number, is_number, parse_number, read_lines, split_lines
 from grid.mdp import MOST_REWARD
 from grid.policies import as_probabilities, random_policy
-from grid.world import ACTIONS, CLIFF, END, FREE, WALL, GridWorld
+from grid.world import ACTIONS, CLIFF, END, FREE, WALL, GridWorld, State
 
 WorldLike: TypeAlias = GridWorld | PathLike
 PolicyLike: TypeAlias = PathLike | ArrayLike
@@ -67,7 +67,8 @@ def load_world(world: WorldLike) -> GridWorld:
         return built
     if not Path(world).exists():
         raise InputError(
-            f"there is no file or map {os.fspath(world)!r}; the built-in maps are {', '.join(BUILT_IN)}"
+            f"there is no file or map {os.fspath(world)!r}; "
+            f"the built-in maps are {', '.join(BUILT_IN)}"
         )
     return _parse(os.fspath(world), read_lines(Path(world), MOST_BYTES))
 
@@ -96,7 +97,9 @@ def load_policy(policy: PolicyLike, world: GridWorld) -> Floats:
             f"there is no file or policy {name!r}; a policy is random, {', '.join(ACTIONS)}, "
             "or a file of arrows"
         )
-    return as_probabilities(world.mdp, _parse_arrows(name, read_lines(Path(name), MOST_BYTES), world))
+    return as_probabilities(
+        world.mdp, _parse_arrows(name, read_lines(Path(name), MOST_BYTES), world)
+    )
 
 
 def _is_terrain(text: str) -> bool:
@@ -110,7 +113,9 @@ def _parse(source: str, lines: list[str]) -> GridWorld:
             cells.symbols.index(doubtful),
             f"{doubtful} could be a decimal or thousands; write it without the mark, or add a 0",
         )
-    kinds, payoffs = zip(*(_terrain(cells, code) for code in range(len(cells.symbols))), strict=True)
+    kinds, payoffs = zip(
+        *(_terrain(cells, code) for code in range(len(cells.symbols))), strict=True
+    )
     kind, payoff = np.array(kinds, np.int8)[cells.codes], np.array(payoffs)[cells.codes]
     _refuse_blank_padding(cells)
     return GridWorld(kind, payoff, _find_start(cells, kind), source)
@@ -131,35 +136,39 @@ def _terrain(cells: Cells, code: int) -> tuple[int, float]:
 
 
 def _refuse_blank_padding(cells: Cells) -> None:
-    """An empty cell is free, but a whole row of them may be a blank line as a spreadsheet saves it."""
+    """An empty cell is free, but a whole row of them may be a spreadsheet's blank line."""
     if "" not in cells.symbols:
         return
     empty = np.array([not symbol for symbol in cells.symbols])[cells.codes]
-    rows, columns = empty.all(axis=1), empty.all(axis=0)
+    rows, columns = np.asarray(empty.all(axis=1)), np.asarray(empty.all(axis=0))
     only_whole_lines = np.array_equal(empty, rows[:, None] | columns)
     spelled_out = {".", "_", "F", "f", "0"} & set(cells.symbols)
     if (only_whole_lines and spelled_out) or (cells.titled and rows[0]):
         row, column = (int(rows.argmax()), 0) if rows.any() else (0, int(columns.argmax()))
         line = "row" if rows.any() else "column"
         raise cells.error(
-            row, column, f"this empty {line} may be blank space or free cells; delete it, or put . in it"
+            row,
+            column,
+            f"this empty {line} may be blank space or free cells; delete it, or put . in it",
         )
 
 
-def _find_start(cells: Cells, kind: Ints) -> tuple[int, int]:
+def _find_start(cells: Cells, kind: Ints) -> State:
     """The cell marked S, or else the first free one."""
-    is_start = np.array([symbol.upper() == "S" for symbol in cells.symbols])[cells.codes]
-    starts = [divmod(int(at), kind.shape[1]) for at in np.flatnonzero(is_start)[:2]]
+
+    def first_two(mask: Bools) -> list[State]:
+        return [divmod(int(at), len(kind[0])) for at in np.flatnonzero(mask)[:2]]
+
+    starts = first_two(np.array([symbol.upper() == "S" for symbol in cells.symbols])[cells.codes])
     if len(starts) > 1:
         row, column = starts[0]
-        raise cells.error(*starts[1], f"a second start; one is in row {row + 1}, column {column + 1}")
-    if starts:
-        return starts[0]
-    if np.any(kind == CLIFF):
-        raise cells.error(*np.argwhere(kind == CLIFF)[0], "a cliff needs a start, S, to return to")
-    if not np.any(kind == FREE):
+        problem = f"a second start; one is in row {row + 1}, column {column + 1}"
+        raise cells.error(*starts[1], problem)
+    if not starts and (cliffs := first_two(kind == CLIFF)):
+        raise cells.error(*cliffs[0], "a cliff needs a start, S, to return to")
+    if not (starts := starts or first_two(kind == FREE)):
         raise InputError(f"{cells.source} has no free cell")
-    return divmod(int(np.argmax(kind == FREE)), kind.shape[1])
+    return starts[0]
 
 
 def _parse_arrows(source: str, lines: list[str], world: GridWorld) -> Ints:

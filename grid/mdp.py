@@ -124,7 +124,7 @@ class MDP:
             raise InputError("P holds a reward that is not a finite number")
         shape = len(table), int(action.max()) + 1
         pair = (state * shape[1] + action).astype(np.int64)
-        rewards = np.bincount(pair, probability * reward, shape[0] * shape[1])
+        rewards = np.bincount(pair, probability * reward, shape[0] * shape[1]).astype(np.float64)
         rewards[np.bincount(pair, minlength=len(rewards)) == 0] = -np.inf
         rewards = rewards.reshape(shape)
         terminal = np.all(rewards == -np.inf, axis=1)
@@ -156,8 +156,13 @@ def _assemble(
 
     refuse(pair[~(probability >= 0)], "a probability is negative or NaN")
     refuse(np.flatnonzero(legal & ~(abs(rewards) <= MOST_REWARD)), "the reward is NaN or too large")
-    refuse(np.flatnonzero(legal.ravel() & (abs(total - 1) > _SUM_SLACK)), "its probabilities do not sum to 1")
-    refuse(actions * np.flatnonzero(~terminal & ~legal.any(axis=1)), "the state has no legal action")
+    refuse(
+        np.flatnonzero(legal.ravel() & (abs(total - 1) > _SUM_SLACK)),
+        "its probabilities do not sum to 1",
+    )
+    refuse(
+        actions * np.flatnonzero(~terminal & ~legal.any(axis=1)), "the state has no legal action"
+    )
 
     real = legal.ravel()[pair] & (probability > 0)
     pair, successor, ends = pair[real], successor[real], ends[real]
@@ -179,4 +184,4 @@ def _assemble(
         rewards,
     )
     exits = np.flatnonzero(exit_chance)
-    return MDP(model, terminal, exits, exit_chance[exits])
+    return MDP(model, terminal, exits, exit_chance[exits].astype(np.float64))

@@ -16,7 +16,13 @@ from grid.backup import BEST, EPSILON, TINY
 from grid.common.arrays import Bools, Floats, Ints
 from grid.common.errors import InputError, require_choice, require_number, require_whole
 from grid.mdp import MDP
-from grid.policies import as_actions, as_probabilities, break_ties, shortest_way_out
+from grid.policies import (
+    as_actions,
+    as_probabilities,
+    break_ties,
+    shortest_way_out,
+    wandering_value,
+)
 from grid.search import NO_ACTION
 from grid.sweeps import SWEEPS, Round, Trace, horizon, settle
 
@@ -113,7 +119,7 @@ def policy_iteration(
     policy = _first_policy(mdp, gamma, policy)
     # A gain counts only if the error of evaluation cannot explain it.
     accuracy = tolerance * (1 - gamma) / 4 or tolerance
-    values = None
+    values = np.full(mdp.states, wandering_value(mdp, gamma))
     for rounds in count(1):
         values, _ = _policy_values(mdp, policy, gamma, accuracy, sweep, trace, values)
         if trace:

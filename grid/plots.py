@@ -24,7 +24,13 @@ PLOT_SUFFIXES = (*PICTURE_SUFFIXES, ".gif")
 _MOST_FRAMES = 32
 _MOST_NUMBERED, _MOST_ARROWS, _MOST_PIXELS = 12, 50, 1000
 """Cells along the longer side."""
-_RGB = {WALL: (60, 60, 60), CLIFF: (140, 90, 50), "good": (20, 140, 60), "bad": (200, 30, 30), END: (130, 130, 130)}
+_RGB = {
+    WALL: (60, 60, 60),
+    CLIFF: (140, 90, 50),
+    "good": (20, 140, 60),
+    "bad": (200, 30, 30),
+    END: (130, 130, 130),
+}
 
 
 class Film:
@@ -81,7 +87,14 @@ def plot_walk(walk: Walk, path: PathLike, force: bool = False) -> None:
 def _final_picture(result: Result, scale: tuple[float, float] | None = None) -> "Figure":
     scale = scale or _scale([result.values])
     title = f"values at γ = {result.world.gamma:g}"
-    return _draw(result.world, title, result.values, result.actions, intended_path(result.world, result.actions), scale)
+    return _draw(
+        result.world,
+        title,
+        result.values,
+        result.actions,
+        intended_path(result.world, result.actions),
+        scale,
+    )
 
 
 def _scale(tables: list[Floats]) -> tuple[float, float]:
@@ -111,14 +124,30 @@ def _draw(
     panel.locator_params(integer=True, min_n_ticks=1)
 
     colours = ScalarMappable(Normalize(*scale), "YlGnBu_r")
-    sample = (slice(None, None, 1 + (rows - 1) // _MOST_PIXELS), slice(None, None, 1 + (columns - 1) // _MOST_PIXELS))
+    sample = (
+        slice(None, None, 1 + (rows - 1) // _MOST_PIXELS),
+        slice(None, None, 1 + (columns - 1) // _MOST_PIXELS),
+    )
     kind, payoff = world.kind[sample], world.payoff[sample]
     image = np.full((*kind.shape, 3), 245, np.uint8)
     if values is not None:
         image = colours.to_rgba(np.nan_to_num(values[sample]), bytes=True)[..., :3]
-        bar = figure.add_axes((1 - 1.05 / (width + 1.9), 0.45 / (height + 1), 0.18 / (width + 1.9), height / (height + 1)))
+        bar = figure.add_axes(
+            (
+                1 - 1.05 / (width + 1.9),
+                0.45 / (height + 1),
+                0.18 / (width + 1.9),
+                height / (height + 1),
+            )
+        )
         figure.colorbar(colours, cax=bar)
-    for what, where in [(WALL, kind == WALL), (CLIFF, kind == CLIFF), (END, kind == END), ("good", payoff > 0), ("bad", payoff < 0)]:
+    for what, where in [
+        (WALL, kind == WALL),
+        (CLIFF, kind == CLIFF),
+        (END, kind == END),
+        ("good", payoff > 0),
+        ("bad", payoff < 0),
+    ]:
         image[where] = _RGB[what]
     aspect: Literal["equal", "auto"] = "equal" if longest < 20 * min(rows, columns) else "auto"
     panel.imshow(image, extent=(-0.5, columns - 0.5, rows - 0.5, -0.5), aspect=aspect)
@@ -131,15 +160,37 @@ def _draw(
         for row, column in np.argwhere(np.ones(world.shape) * numbered).tolist():
             text = label(world, (row, column))
             if text and text != "#":
-                panel.text(column, row, text, ha="center", va="center", color="white", weight="bold", zorder=5)
+                panel.text(
+                    column,
+                    row,
+                    text,
+                    ha="center",
+                    va="center",
+                    color="white",
+                    weight="bold",
+                    zorder=5,
+                )
             elif world.kind[row, column] == FREE and values is not None:
-                panel.text(column, row + 0.32, f"{values[row, column]:z.3g}", ha="center", va="center", size=9, color=ink[row, column], zorder=5)
+                panel.text(
+                    column,
+                    row + 0.32,
+                    f"{values[row, column]:z.3g}",
+                    ha="center",
+                    va="center",
+                    size=9,
+                    color=ink[row, column],
+                    zorder=5,
+                )
     if path:
         down, across = np.array(path).T
-        panel.plot(across, down, color="darkorange", linewidth=3 if numbered else 1.5, alpha=0.8, zorder=2)
+        panel.plot(
+            across, down, color="darkorange", linewidth=3 if numbered else 1.5, alpha=0.8, zorder=2
+        )
         panel.plot(across[0], down[0], "o", color="darkorange", markersize=9, zorder=2)
         if values is None:
-            panel.plot(across[-1], down[-1], "o", color="navy", markersize=min(30, 8 + 25 * inch), zorder=3)
+            panel.plot(
+                across[-1], down[-1], "o", color="navy", markersize=min(30, 8 + 25 * inch), zorder=3
+            )
     return figure
 
 
@@ -163,4 +214,6 @@ def _save_gif(figures: Iterable["Figure"], path: Path, force: bool) -> None:
         frames.append(Image.frombytes("RGBA", size, pixels).convert("RGB"))
     durations = [400] * (len(frames) - 1) + [2500]
     with atomic_write(check_output(path, force, ".gif"), force) as file:
-        frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+        frames[0].save(
+            file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
+        )

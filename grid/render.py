@@ -29,7 +29,9 @@ def value_table(world: GridWorld, values: Floats, most_width: int | None = None)
         table = _aligned(
             [
                 [
-                    str(label(world, (row, column))) if world.kind[row, column] >= WALL else f"{value:{style}}"
+                    str(label(world, (row, column)))
+                    if world.kind[row, column] >= WALL
+                    else f"{value:{style}}"
                     for column, value in enumerate(line)
                 ]
                 for row, line in enumerate(values)

@@ -64,7 +64,7 @@ def approach(mdp: MDP, allowed: Bools, search: Search, preferred: Ints | None = 
 def endless_actions(mdp: MDP, allowed: Bools) -> Ints:
     """For each state, an action with which `allowed` actions can go on for ever, or NO_ACTION."""
     allowed = allowed & mdp.staying
-    inside = allowed.any(axis=1)
+    inside = np.asarray(allowed.any(axis=1))
     _strike_out(mdp.model, predecessors(mdp), allowed, inside, np.empty(mdp.states, np.uint32))
     return np.where(inside, allowed.argmax(axis=1), NO_ACTION)
 
@@ -165,7 +165,7 @@ def _choose_nearest(model: Model, allowed: Bools, search: Search, actions: Ints)
 def _strike_out(
     model: Model, predecessors: tuple[Ints, Ints], allowed: Bools, inside: Bools, stack: Ints
 ) -> None:
-    """Forbid actions that may leave `inside`, and drop states left with none, until all is still."""
+    """Forbid actions that may leave `inside`, and drop states left with none, until no more."""
     first_predecessor, predecessor = predecessors
     height = 0
     for state in range(len(inside)):

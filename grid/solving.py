@@ -11,7 +11,13 @@ from grid.common.arrays import Floats, Ints
 from grid.common.errors import InputError, require_choice
 from grid.common.files import PathLike, atomic_write, check_output
 from grid.maps import PolicyLike, WorldLike, load_policy, load_world
-from grid.planning import TOLERANCE, action_values, evaluate_policy, policy_iteration, value_iteration
+from grid.planning import (
+    TOLERANCE,
+    action_values,
+    evaluate_policy,
+    policy_iteration,
+    value_iteration,
+)
 from grid.policies import as_actions
 from grid.sweeps import Trace
 from grid.world import ACTIONS, WALL, GridWorld

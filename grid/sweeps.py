@@ -82,7 +82,11 @@ def _until_level(
 ) -> tuple[Floats, int]:
     """With no exits, a change shared by all states just repeats, shrinking by γ. So sweep until
     all change alike, then add the whole series at once (MacQueen's bounds)."""
-    values, sweeps, live = np.zeros(mdp.states) if start is None else start.copy(), 0, ~mdp.terminal
+    values, sweeps, live = (
+        np.where(mdp.terminal, 0.0, 0.0 if start is None else start),
+        0,
+        ~mdp.terminal,
+    )
     while live.any():
         old_values = values.copy()
         backup.sweep(mdp.model, gamma, policy, old_values, values)
@@ -119,7 +123,9 @@ def _outwards(
     if certain and mdp.deterministic:
         threshold = TINY
     elif certain:
-        threshold = max(threshold, 2 * _rounding(values), 2 * _rounding(mdp.model.reward.ravel()[mdp.exits]))
+        threshold = max(
+            threshold, 2 * _rounding(values), 2 * _rounding(mdp.model.reward.ravel()[mdp.exits])
+        )
         stride = 1 + isqrt(len(order)) // BLOCK
     leap = bool(certain and not mdp.deterministic and gamma < 1)
     stale, stale_block = np.ones(len(order), bool), np.ones(blocks, bool)
@@ -128,7 +134,18 @@ def _outwards(
         sweeps += 1
         reach = min(sweeps * stride, blocks)
         backup.sweep_stale(
-            mdp.model, gamma, policy, values, threshold, leap, order, rank, links, stale, stale_block, reach
+            mdp.model,
+            gamma,
+            policy,
+            values,
+            threshold,
+            leap,
+            order,
+            rank,
+            links,
+            stale,
+            stale_block,
+            reach,
         )
     return values, sweeps
 

@@ -67,7 +67,8 @@ def follow(
     world: GridWorld, policy: Floats, start: State, random: np.random.Generator, max_steps: int
 ) -> Walk:
     certain = as_actions(policy)
-    path, actions, rewards, ending = [start], [], [], "finished"
+    path, rewards, ending = [start], [], "finished"
+    actions: list[str] = []
     since_last_chance = set()
     while not world.is_terminal(state := path[-1]):
         if state in since_last_chance or len(actions) == max_steps:

@@ -56,7 +56,10 @@ class GridWorld:
             raise InputError(f"the start {self.start} must be a free cell")
 
     def with_settings(
-        self, gamma: float | None = None, slip: float | None = None, step_reward: float | None = None
+        self,
+        gamma: float | None = None,
+        slip: float | None = None,
+        step_reward: float | None = None,
     ) -> "GridWorld":
         """The same map under other settings. None keeps a setting."""
         if gamma is slip is step_reward is None:
@@ -114,7 +117,7 @@ class GridWorld:
 
     @cached_property
     def mdp(self) -> MDP:
-        """One state per cell, row by row. Walls and cliffs are terminal states that nothing enters."""
+        """A state per cell, row by row. Walls and cliffs are terminal, and never entered."""
         terminal = (self.kind != FREE).ravel()
         pairs = 4 * len(terminal)
         room = 4 * len(self._slips[0]) * np.count_nonzero(~terminal)
@@ -127,7 +130,9 @@ class GridWorld:
         exits, exit_chance = np.empty(pairs, np.int64), np.empty(pairs)
         found = _fill_model(self._terrain, *self._slips, model, exits, exit_chance)
         used = model.first_outcome[-1]
-        model = model._replace(successor=model.successor[:used], probability=model.probability[:used])
+        model = model._replace(
+            successor=model.successor[:used], probability=model.probability[:used]
+        )
         return MDP(model, terminal, exits[:found], exit_chance[:found], self.shape[1])
 
     @cached_property

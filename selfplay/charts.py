@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def curve_panels(title: str, panels: list[str], legend_rows: int, plain: bool = False) -> tuple["Figure", list["Axes"]]:
+def curve_panels(
+    title: str, panels: list[str], legend_rows: int, plain: bool = False
+) -> tuple["Figure", list["Axes"]]:
     """A row of panels over a logarithmic count of episodes, with room for a legend below.
 
     With `plain`, the last panel is left for something else.

@@ -28,9 +28,11 @@ _worker = threading.local()
 
 @contextmanager
 def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
-    """Compiled code releases the GIL, so threads use every core. Leaving abandons unfinished work."""
+    """Compiled code releases the GIL, so threads use every core. Leaving abandons their work."""
     closed = threading.Event()
-    pool = ThreadPoolExecutor(count_workers(workers), "selfplay", setattr, (_worker, "closed", closed))
+    pool = ThreadPoolExecutor(
+        count_workers(workers), "selfplay", setattr, (_worker, "closed", closed)
+    )
     try:
         yield pool
     finally:

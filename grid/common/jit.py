@@ -18,11 +18,12 @@ def compile_cached(function: Callable[..., Any], signature: Any = None, **option
     """Compile to code that releases the GIL, cached on disk if any cache folder is writable."""
     import numba
 
+    njit: Any = numba.njit
     options = {"nogil": True, "_nrt": False, "error_model": "numpy"} | options
     try:
-        return numba.njit(signature, cache=True, **options)(function)
+        return njit(signature, cache=True, **options)(function)
     except RuntimeError:
-        return numba.njit(signature, **options)(function)
+        return njit(signature, **options)(function)
 
 
 class _Deferred:

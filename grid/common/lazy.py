@@ -16,7 +16,11 @@ def lazy_names(package: str) -> tuple[Callable[[str], Any], Callable[[], list[st
         if name == "__all__":
             return names()
         # `from package import submodule` asks here first, and must not drag everything in.
-        if name.isidentifier() and not (name.startswith("_") or find_spec(f"{package}.{name}")) and name in names():
+        if (
+            name.isidentifier()
+            and not (name.startswith("_") or find_spec(f"{package}.{name}"))
+            and name in names()
+        ):
             return getattr(import_module(f"{package}.api"), name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 

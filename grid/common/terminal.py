@@ -1,6 +1,7 @@
 """What both commands need from a terminal: progress, JSON, and clean exits."""
 
 import dataclasses
+import gc
 import io
 import json
 import os
@@ -37,7 +38,7 @@ def progress_bar(
 
 def to_json(result: object) -> str:
     def fields(thing: Any) -> object:
-        has_own_text = type(thing).__str__ is not object.__str__
+        has_own_text = "__str__" in vars(type(thing))
         if dataclasses.is_dataclass(thing) and not has_own_text:
             return vars(thing)
         return thing.tolist() if hasattr(thing, "tolist") else str(thing)
@@ -76,6 +77,9 @@ def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
 
 def run_command(app: Callable[[], object]) -> None:
     """Run a command line, and turn what users can cause into a message and an exit code."""
+    # Numba and Matplotlib make many objects as they load, and almost no garbage. Searching them
+    # for it, then and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -83,6 +87,7 @@ def run_command(app: Callable[[], object]) -> None:
         try:
             app()
         finally:
+            gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:
         os._exit(BROKEN_PIPE)  # A normal exit would flush the closed pipe again.

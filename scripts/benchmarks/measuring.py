@@ -50,7 +50,9 @@ def python(*arguments: object, folder: Path, repeats: int = 1, **environment: st
         ).stdout
         printed, _, reading = output.rstrip().rpartition("\n")
         elapsed, peak = map(float, reading.split())
-        runs.append(Process(elapsed, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, printed))
+        runs.append(
+            Process(elapsed, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, printed)
+        )
     return sorted(runs)[repeats // 2]
 
 

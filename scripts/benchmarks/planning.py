@@ -1,6 +1,7 @@
 """`grid` beside QuantEcon and mdpsolver, on the same models at γ 0.99 and tolerance 1e-6."""
 
 import dataclasses
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,10 +18,10 @@ from benchmarks.measuring import python, report_cost, report_memory, report_spee
 GAMMA, TOLERANCE = 0.99, 1e-6
 
 
-def run(folder: Path, sizes: tuple[int, ...] = (316, 1000)) -> None:
+def run(folder: Path) -> None:
     for slip in (0.0, 0.2):  # Both sides compile before the clock starts.
         _compare("", _world(maps.scattered(30, (5, 5)), slip).mdp, None)
-    for size in sizes:
+    for size in (316, 1000):
         goals = {"corner": (size - 1,) * 2, "centre": (size // 2,) * 2, "edge": (0, size // 3)}
         for seed, (place, goal) in enumerate(goals.items()):
             for slip, target in [(0.0, 20), (0.2, 5)]:
@@ -29,7 +30,7 @@ def run(folder: Path, sizes: tuple[int, ...] = (316, 1000)) -> None:
     _other_maps(316)
     _compare("random MDP, 100,000 states", _random_mdp(100_000), None)
     _policy_iteration(316)
-    _files_and_memory(folder, sizes[-1])
+    _files_and_memory(folder, 1000)
 
 
 def _world(cells: maps.Cells, slip: float, step_reward: float = 0.0) -> grid.GridWorld:
@@ -87,7 +88,7 @@ def _peer_arrays(mdp: grid.MDP) -> tuple[Any, Any]:
     ending = np.zeros((shape[0], 1))
     ending[mdp.exits, 0] = mdp.exit_chance
     blocks = [[outcomes[pairs][:, live], ending[pairs]], [None, np.ones((mdp.actions, 1))]]
-    transitions = sparse.csr_matrix(sparse.block_array(blocks))  # type: ignore
+    transitions = sparse.csr_matrix(sparse.block_array(blocks))
     transitions.sum_duplicates()
     return np.vstack([model.reward[live], np.zeros(mdp.actions)]), transitions
 
@@ -108,10 +109,10 @@ def _policy_iteration(size: int) -> None:
         mdp = _world(maps.scattered(size, (size - 1, size - 1)), slip).mdp
         ours, _ = _time_ours(grid.policy_iteration, mdp)
         job = f"policy iteration, {size}², slip {slip:g}"
-        # QuantEcon's may cycle on ties, so it is stopped early: its time is a lower bound.
-        problem = _for_quantecon(mdp)
-        theirs = seconds(partial(problem.solve, "pi", max_iter=20))
-        report_speed(job, ours, theirs, "QuantEcon, first 20 rounds", 1)
+        # QuantEcon's can cycle on ties, and then stops at its default limit of 250 rounds.
+        problem, started = _for_quantecon(mdp), time.perf_counter()
+        rounds = problem.solve("pi").num_iter
+        report_speed(job, ours, time.perf_counter() - started, f"QuantEcon, {rounds} rounds,", 1)
 
         rewards, transitions = _peer_arrays(mdp)
         entries = transitions.tocoo()
@@ -132,8 +133,11 @@ def _files_and_memory(folder: Path, size: int) -> None:
     world = grid.load_world(path).with_settings(GAMMA, 0.2)
     result = grid.solve(world)
     solving = seconds(lambda: grid.solve(dataclasses.replace(world)), 3)
-    files = seconds(lambda: (grid.load_world(path), result.save(folder / "large.npz", True)), 3)
+    files = seconds(partial(grid.load_world, path), 3)
+    files += seconds(partial(result.save, folder / "large.npz", force=True), 3)
     report_cost(f"read a {size}² map, write the result", files, solving, "solving with slip", 0.25)
     command = "-m", "grid", "solve", path, "--gamma", GAMMA, "--slip", 0.2, "--out", "large.npz"
     process = python(*command, "--force", folder=folder)
-    report_memory(f"`grid solve`, {size}², slip 0.2 ({process.seconds:.1f} s)", process.megabytes, 500)
+    report_memory(
+        f"`grid solve`, {size}², slip 0.2 ({process.seconds:.1f} s)", process.megabytes, 500
+    )

@@ -22,7 +22,9 @@ def save_checkpoint(league: League, options: dict[str, Any], path: Path, force: 
         "seconds": [member.seconds for member in league.members],
     }
     # Every row but the first is greedy, so knowing which moves it plays is enough.
-    arrays = {f"policy_{row}": np.packbits(league.policies[row] > 0) for row in _rows(league)}
+    arrays: dict[str, Any] = {
+        f"policy_{row}": np.packbits(league.policies[row] > 0) for row in _rows(league)
+    }
     for index, member in enumerate(league.members):
         memory = member.learner.memory
         visited = memory.visits > 0

@@ -102,7 +102,9 @@ def distinct_names(given: Sequence[object], names: list[str]) -> list[str]:
 
     choices = [longer_names(entrant, name) for entrant, name in zip(given, names, strict=True)]
     uses = Counter(name for options in choices for name in set(options))
-    chosen = [next((name for name in options if uses[name] == 1), options[0]) for options in choices]
+    chosen = [
+        next((name for name in options if uses[name] == 1), options[0]) for options in choices
+    ]
     seen: Counter[str] = Counter()
     for index, name in enumerate(chosen):
         seen[name] += 1

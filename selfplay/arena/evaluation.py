@@ -31,7 +31,7 @@ class SeatReport:
     losing_line: tuple[int, ...] | None
     """The cells of the shortest game that beats it."""
     losing_ply: int | None
-    """The index in `losing_line` of the move that lost; None if the seat was lost from the start."""
+    """The index in `losing_line` of the move that lost; None if the seat was lost in theory."""
 
 
 def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:

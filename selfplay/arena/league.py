@@ -22,7 +22,7 @@ from selfplay.game.layouts import Layout, Slots, assign_slots
 from selfplay.game.rules import O, X
 from selfplay.learning.learner import Learner, Update
 from selfplay.learning.loop import LEARNER, Environment
-from selfplay.learning.rounds import round_ends
+from selfplay.learning.rounds import count_rounds, round_ends
 from selfplay.parallel import stop_if_abandoned
 from selfplay.players.agent import Agent, History, Training
 from selfplay.players.player import Player
@@ -67,7 +67,7 @@ class League:
         self.policies = np.empty((rows, self.graph.moves), np.float32)
         self.policies[:] = fixed.policy(self.graph) if fixed else self.graph.uniform
 
-        self.rounds = max(len(round_ends(settings.episodes)) for _, settings in plan.learners)
+        self.rounds = max(count_rounds(settings.episodes) for _, settings in plan.learners)
         self.members = [self._enrol(index) for index in range(self._size)]
 
     @property
@@ -97,7 +97,7 @@ class League:
         member = self.members[index]
         learner, until = member.learner, member.round_ends[self.round]
         if self.plan.exploiter:
-            current = self.policies[self._current_row(index)].astype(np.float64)
+            current = self.policies[self._current_row(index)]
             response = exact.best_response(self.graph, current, worst_case=True)
             self.policies[self._exploiter_row(index)] = response
 
@@ -112,15 +112,15 @@ class League:
 
         policy = self.graph.greedy(learner.memory.values, member.slots.of_move)
         member.measures[self.round + 1] = measure(self.graph, policy)
-        return policy
+        return policy.astype(np.float32)
 
     def _enrol(self, index: int) -> Member:
         algorithm, settings = self.plan.learners[index]
         layout = Layout(settings.afterstates, settings.symmetry)
         slots = assign_slots(self.graph, layout)
-        random = np.random.default_rng([self.plan.seed, index])
+        seed = [self.plan.seed, index]
         learner = Learner(
-            environment_of(self.graph), slots.of_move, len(slots.keys), algorithm, settings, random
+            environment_of(self.graph), slots.of_move, len(slots.keys), algorithm, settings, seed
         )
         # To spar with itself a learner needs both seats, even if only one is kept.
         seats = self.plan.seats if isinstance(self.plan.against, Player) else (X, O)
@@ -144,7 +144,9 @@ class League:
             for turn in range(SNAPSHOTS_EACH):
                 opponents.append(Opponent("snapshots", self._snapshot_row(other, turn), noise))
         if self.plan.exploiter:
-            opponents.append(Opponent("exploiter", self._exploiter_row(index), share=EXPLOITER_SHARE))
+            opponents.append(
+                Opponent("exploiter", self._exploiter_row(index), share=EXPLOITER_SHARE)
+            )
         return opponents
 
     def _current_row(self, index: int) -> int:
@@ -187,7 +189,8 @@ def play_out(plan: Plan) -> list[Agent]:
 @lru_cache(maxsize=2)
 def environment_of(graph: Graph) -> Environment:
     reward = graph.outcome[graph.successor].astype(np.float64)
-    return Environment(graph.first_move, graph.seat, graph.successor, reward, 0, graph.game.cells)
+    first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
+    return Environment(first_move, graph.seat, successor, reward, 0, graph.game.cells)
 
 
 def measure(graph: Graph, policy: Floats) -> list[tuple[float, ...]]:

@@ -16,7 +16,7 @@ _FOCUS = 4
 """An opponent's priority is its recent score against the learner, to this power."""
 _MEMORY = 0.5
 """How much a round's results still count one round later."""
-_EVENLY_SPREAD = np.arange(1, 1001) * (np.sqrt(5) - 1) / 2 % 1
+_EVENLY_SPREAD = np.arange(1, 378) * (np.sqrt(5) - 1) / 2 % 1
 """Golden-ratio points: any stretch of them covers 0 to 1 evenly, so opponents interleave."""
 
 

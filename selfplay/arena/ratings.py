@@ -21,7 +21,7 @@ def fit_ratings(x_scores: Floats) -> Floats:
         expected = 1 / (1 + np.exp(strength[None, :] - strength[:, None]))
         surplus = points - (games * expected).sum(axis=1)
         if np.abs(surplus).max() < 1e-11 * games.sum():
-            return MEAN_RATING + (strength - strength.mean()) * 400 / np.log(10)
+            return np.asarray(MEAN_RATING + (strength - strength.mean()) * 400 / np.log(10))
         slopes = games * expected * (1 - expected)
         # Only differences of strength matter; the added 1 pins their mean.
         step = np.linalg.solve(np.diag(slopes.sum(axis=1)) - slopes + 1, surplus)

@@ -64,7 +64,7 @@ class Tournament:
     notes: list[str]
 
     def cross_table(self) -> Floats:
-        """X's score, with X by row and O by column, in the order of the standings; NaN if unplayed."""
+        """X's score (X by row, O by column, both in order of rank); NaN if unplayed."""
         return _x_scores([standing.name for standing in self.standings], self.games)
 
 
@@ -85,7 +85,9 @@ def tournament(
         raise InputError("a tournament needs at least two entrants")
     field, broken = gather_entrants(entrants, seeds, options, progress)
     if len(field) < 2:
-        raise InputError("\n".join(["a tournament needs two entrants that work:", *broken.values()]))
+        raise InputError(
+            "\n".join(["a tournament needs two entrants that work:", *broken.values()])
+        )
     game = field[0].players[0].game
     require_whole("openings", opening_plies, 0, game.cells - 1)
 
@@ -169,10 +171,11 @@ def _standing(entrant: Entrant, rank: int, score: float, rating: float) -> Stand
 
 
 def _remarks(standings: list[Standing], games: list[Pairing]) -> list[str]:
-    remarks = []
-    for _, group in groupby(standings, lambda standing: standing.rank):
-        if len(level := [standing.name for standing in group]) > 1:
-            remarks.append(f"{_listing(level)} are level on score.")
+    ranks = [[each.name for each in group] for _, group in groupby(standings, lambda s: s.rank)]
+    level = [names for names in ranks if len(names) > 1]
+    remarks = [f"{_listing(names)} are level on score." for names in level[:3]]
+    if len(level) > 3:
+        remarks.append(f"So are {len(level) - 3} more groups: equals share a rank.")
     unbeatable = [standing.name for standing in standings if standing.unbeatable]
     among = [game for game in games if {game.x, game.o} <= set(unbeatable)]
     if among and all(game.x_wins == game.o_wins == 0 for game in among):

@@ -35,17 +35,11 @@ def describe_updates(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
         cell = graph.cell_of(board, update.move)
         played[update.move] = board, cell
         board = board.play(cell)
-    return [
-        TracedUpdate(
-            *played[update.move],
-            update.reward,
-            *played.get(update.next_move, (None, None)),
-            update.old_value,
-            update.target,
-            update.new_value,
-        )
-        for update in updates
-    ]
+    traced = []
+    for _, move, reward, next_move, target, old, new in updates:
+        next_board, next_cell = played.get(next_move, (None, None))
+        traced.append(TracedUpdate(*played[move], reward, next_board, next_cell, old, target, new))
+    return traced
 
 
 def _continuation(graph: Graph, board: Board | None, position: int) -> Board:

@@ -10,13 +10,13 @@ from grid.common.errors import InputError, require_whole
 from grid.common.files import PathLike, check_output
 from selfplay.arena.evaluation import Evaluation, evaluate
 from selfplay.arena.plan import PlanOptions, make_plan
+from selfplay.arena.plots import plot_cross_table, plot_learning_curves
 from selfplay.arena.running import Destination, run_league
 from selfplay.arena.tournament import Tournament, tournament
 from selfplay.arena.trace import TracedUpdate, describe_updates
 from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BUILT_IN
-from selfplay.arena.plots import plot_cross_table, plot_learning_curves
 
 
 class TrainedAgent(Agent):

@@ -1,4 +1,4 @@
-"""The commands that take existing players: `play`, `evaluate`, `explain`, `tournament`, `export`."""
+"""The commands that take players: `play`, `evaluate`, `explain`, `tournament`, `export`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,7 +27,9 @@ def play(
     ] = None,
     difficulty: Annotated[
         str,
-        option("How often PLAYER slips: 1 move in 2, 1 in 5, or never.", metavar="easy|medium|hard"),
+        option(
+            "How often PLAYER slips: 1 move in 2, 1 in 5, or never.", metavar="easy|medium|hard"
+        ),
     ] = "hard",
     game: GameOption = None,
     misere: Misere = False,

@@ -2,7 +2,7 @@
 
 from textwrap import fill
 
-from selfplay.cli.screen import heading, say, saved, table
+from selfplay.cli.screen import heading, saved, say, table
 from selfplay.lab.results import Comparison
 from selfplay.lab.statistics import Estimate
 

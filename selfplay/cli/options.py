@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any
 
 from typer import Argument
@@ -84,7 +85,9 @@ def with_training_options(
                 name,
                 inspect.Parameter.KEYWORD_ONLY,
                 default=None,
-                annotation=Annotated[(list[kind] if name in repeatable else kind) | None, info],
+                annotation=Annotated[
+                    (GenericAlias(list, kind) if name in repeatable else kind) | None, info
+                ],
             )
             for name, (kind, info) in TRAINING.items()
             if name in only

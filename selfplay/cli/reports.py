@@ -76,7 +76,10 @@ def _trace(updates: list[TracedUpdate]) -> None:
             f"{update.reward:.3g}",
             update.next_board.text if update.next_board else "end",
             "-" if update.next_move is None else str(update.next_move + 1),
-            *(f"{n:.4f}" for n in (update.old_value, update.target, update.td_error, update.new_value)),
+            *(
+                f"{n:.4f}"
+                for n in (update.old_value, update.target, update.td_error, update.new_value)
+            ),
         ]
         for update in updates
     ]
@@ -152,19 +155,21 @@ def tournament(result: Tournament) -> None:
         letters = [chr(ord("A") + index) for index in range(len(standings))]
         rows = [
             [letter, standing.name, *("-" if np.isnan(s) else f"{s:.3f}" for s in scores)]
-            for letter, standing, scores in zip(letters, standings, result.cross_table(), strict=True)
+            for letter, standing, scores in zip(
+                letters, standings, result.cross_table(), strict=True
+            )
         ]
         table(["", "X \\ O", *letters], rows, left=(0, 1))
 
     heading("Standings")
     rows = [_standing(standing) for standing in standings]
     if len(rows) > _MOST_LISTED:
-        rows[20:-5] = [["", f"... {len(rows) - 25} more in standings.csv"]]
+        rows[20:-5] = [["", f"... {len(rows) - 25} more"]]
     header = ["", "name", "score", "rating", "X wins v\nrandom", "O wins v\nrandom"]
     table([*header, "blunders", "unbeatable\n(episode)"], rows, left=(1,))
     if len(standings) > _MOST_LISTED:
         unbeatable = sum(standing.unbeatable for standing in standings)
-        say(f"{unbeatable} of {len(standings)} entrants are unbeatable.")
+        say(f"{unbeatable} of {len(standings)} entrants are unbeatable. standings.csv lists all.")
     _notes(result.notes)
     if result.broken:
         heading(f"Left out: {len(result.broken)}")
@@ -182,7 +187,9 @@ def _standing(standing: Standing) -> list[str]:
         percent(standing.x_wins_against_random),
         percent(standing.o_wins_against_random),
         count(standing.blunders),
-        f"from {standing.unbeatable_from:,}" if standing.unbeatable and standing.unbeatable_from else proved,
+        f"from {standing.unbeatable_from:,}"
+        if standing.unbeatable and standing.unbeatable_from
+        else proved,
     ]
 
 

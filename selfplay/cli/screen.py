@@ -52,7 +52,7 @@ def side_by_side(panels: Mapping[str, RenderableType]) -> None:
 
 
 def draw_board(board: "Board", free: Mapping[int, str | Text], axes: bool = False) -> Table:
-    """The board in a frame, with `free[cell]` in each free cell, and letters and numbers on axes."""
+    """The board in a frame, with `free[cell]` in each free cell."""
     columns = board.game.columns
     frame = Table(box=box.SQUARE, show_header=False, show_lines=True)
     for _ in range(columns):
@@ -114,5 +114,3 @@ def saved(files: list[Path]) -> None:
     else:
         say_verbatim(f"Saved in {files[0].parent}:")
         say(f"  {' '.join(file.name for file in files)}")
-
-

@@ -105,7 +105,9 @@ def _pushed_forward(
 ) -> Odds:
     first_chosen = int(graph.at_ply(openings).start) if openings else 0
     arrays = graph.first_move, graph.successor, graph.seat, graph.outcome
-    return Odds(*_push_forward(*arrays, policies, first_chosen, counting, np.zeros(graph.positions)))
+    return Odds(
+        *_push_forward(*arrays, policies, first_chosen, counting, np.zeros(graph.positions))
+    )
 
 
 def seated(policy: Floats, seat: int, opponent: Floats) -> tuple[Floats, Floats]:

@@ -42,7 +42,7 @@ class Graph:
 
     @cached_property
     def ply(self) -> Ints:
-        return np.bitwise_count(self.x_marks | self.o_marks)
+        return np.asarray(np.bitwise_count(self.x_marks | self.o_marks))
 
     @cached_property
     def seat(self) -> Ints:

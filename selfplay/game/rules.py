@@ -90,7 +90,7 @@ class Game:
     def has_line(self) -> Bools:
         """For every set of marks, whether it holds a line."""
         marks = np.arange(1 << self.cells, dtype=np.uint16)
-        return np.array([marks & line == line for line in self.lines]).any(axis=0)
+        return np.asarray(np.any([marks & line == line for line in self.lines], axis=0))
 
     def outcome(self, x_marks: Ints | int, o_marks: Ints | int) -> Ints:
         """What a board pays X: +1, -1, or 0 where neither seat has a line."""

@@ -1,4 +1,4 @@
-"""Boards as PettingZoo's tic-tac-toe shows them: a plane of one's own marks, and one of the other's."""
+"""Boards as PettingZoo's tic-tac-toe shows them: a plane of own marks, then the other's."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

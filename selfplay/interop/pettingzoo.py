@@ -39,9 +39,13 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
         self.board, self.render_mode = Board(Game.parse(game)), render_mode
         self.possible_agents = ["player_0", "player_1"]
         shapes = {"observation": planes(self.board, 0).shape, "action_mask": (len(self.board),)}
-        self.action_spaces = {name: spaces.Discrete(len(self.board)) for name in self.possible_agents}
+        self.action_spaces = {
+            name: spaces.Discrete(len(self.board)) for name in self.possible_agents
+        }
         self.observation_spaces = {
-            name: spaces.Dict({key: spaces.Box(0, 1, shape, np.int8) for key, shape in shapes.items()})
+            name: spaces.Dict(
+                {key: spaces.Box(0, 1, shape, np.int8) for key, shape in shapes.items()}
+            )
             for name in self.possible_agents
         }
 

@@ -22,11 +22,15 @@ def board_study(
     algorithms: list[Algorithm], combinations: list[dict[str, Any]]
 ) -> tuple[Study, list[Variant]]:
     by_combination = [make_plans(algorithms, **options) for options in combinations]
-    plans = [plan for same_algorithm in zip(*by_combination, strict=True) for plan in same_algorithm]
+    plans = [
+        plan for same_algorithm in zip(*by_combination, strict=True) for plan in same_algorithm
+    ]
     options = combinations[0]
     if not options.get("episodes") and not options.get("preset") and plans[0].game.cells <= 9:
         # The default million is for the last decimal; who learns faster shows much sooner.
-        return board_study(algorithms, [each | {"episodes": DEFAULT_EPISODES} for each in combinations])
+        return board_study(
+            algorithms, [each | {"episodes": DEFAULT_EPISODES} for each in combinations]
+        )
 
     variants = []
     for plan in plans:
@@ -39,7 +43,10 @@ def board_study(
     seats = [SEAT_NAMES[seat] for seat in plan.seats]
     measures = [
         Measure("unbeatable_from", _unbeatable_from, False, ",.0f", by_median=True),
-        *(Measure(f"{seat}_win", partial(_last, f"{seat}_win"), True, ".2%", limits=(0, 1)) for seat in seats),
+        *(
+            Measure(f"{seat}_win", partial(_last, f"{seat}_win"), True, ".2%", limits=(0, 1))
+            for seat in seats
+        ),
         Measure("blunders", partial(_last, "blunders"), False, ",.1f", limits=(0, np.inf)),
     ]
     panels = {f"{seat}_win": f"share won as {seat.upper()} against random" for seat in seats}

@@ -37,10 +37,12 @@ class SweepOptions(TypedDict, total=False):
 
 def combinations_of(options: dict[str, Any]) -> list[dict[str, Any]]:
     """`options` once for each combination of the values listed for α, ε, γ and n."""
-    listed = {name: list(options[name]) for name in SWEPT if np.ndim(options.get(name)) == 1}
+    listed = {name: list(options[name]) for name in SWEPT if np.ndim(options.get(name, 0)) == 1}
     if not all(listed.values()):
         raise InputError("a list of settings must not be empty")
-    return [options | dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
+    return [
+        options | dict(zip(listed, values, strict=True)) for values in product(*listed.values())
+    ]
 
 
 def named_apart(variants: list[Variant]) -> list[Variant]:
@@ -57,10 +59,18 @@ def named_apart(variants: list[Variant]) -> list[Variant]:
 
 
 def run_experiment(study: Study, variants: list[Variant], options: SweepOptions) -> Comparison:
-    variants, first_seed, count = named_apart(variants), options.get("seed") or 0, options.get("seeds", 20)
+    variants, first_seed, count = (
+        named_apart(variants),
+        options.get("seed") or 0,
+        options.get("seeds", 20),
+    )
     require_seed(first_seed)
     require_whole("seeds", count, 1, MOST_RUNS // len(variants))
-    out, resume, force = options.get("out"), options.get("resume", False), options.get("force", False)
+    out, resume, force = (
+        options.get("out"),
+        options.get("resume", False),
+        options.get("force", False),
+    )
     if resume and not out:
         raise InputError("--resume needs --out, to say which sweep to continue")
     journal, files = None, []

@@ -53,7 +53,9 @@ def _frame_returns(panel: "Axes", optimum: float, means: "np.ndarray") -> None:
     panel.axhline(optimum, color="black", linewidth=1, linestyle=":", label="optimal")
     # An untrained policy can lose so much that it would flatten everything else.
     shortfall = max(optimum - means[:, means.shape[1] // 2 :].min(), abs(optimum) / 2, 1e-9)
-    panel.set_ylim(max(optimum - 2.5 * shortfall, means.min() - shortfall / 10), optimum + shortfall / 8)
+    panel.set_ylim(
+        max(optimum - 2.5 * shortfall, means.min() - shortfall / 10), optimum + shortfall / 8
+    )
 
 
 def _draw_paths(panel: "Axes", world: GridWorld, result: Comparison) -> None:
@@ -62,5 +64,7 @@ def _draw_paths(panel: "Axes", world: GridWorld, result: Comparison) -> None:
     for index, variant in enumerate(result.summary):
         paths = Counter(tuple(run.path or ()) for run in result.runs_of(variant))
         # Shifted a little, so that paths which coincide can all be seen.
-        rows, columns = np.array(paths.most_common(1)[0][0]).T + 0.4 * (index / len(result.summary) - 0.3)
+        rows, columns = np.array(paths.most_common(1)[0][0]).T + 0.4 * (
+            index / len(result.summary) - 0.3
+        )
         panel.plot(columns, rows, "o-", color=f"C{index % 10}", markevery=[0], linewidth=2)

@@ -58,7 +58,9 @@ def open_executor(
 
                 client = Client(scheduler, timeout=_SCHEDULER_TIMEOUT, set_as_default=False)
             except ImportError:
-                raise InputError('--scheduler needs the dask extra: pip install ".[dask]"') from None
+                raise InputError(
+                    '--scheduler needs the dask extra: pip install ".[dask]"'
+                ) from None
             except (OSError, ValueError) as error:
                 raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
             executor = stack.enter_context(client).get_executor(pure=False)
@@ -66,11 +68,17 @@ def open_executor(
 
 
 def run_sweep(
-    variants: list[Variant], seeds: range, executor: Executor, journal: Journal | None, progress: bool
+    variants: list[Variant],
+    seeds: range,
+    executor: Executor,
+    journal: Journal | None,
+    progress: bool,
 ) -> list[Run]:
     """The runs by variant and then by seed, whatever the order in which they finished."""
     jobs = {variant.key(seed): (variant, seed) for variant in variants for seed in seeds}
-    outcomes = {key: found for key, found in journal.finished.items() if key in jobs} if journal else {}
+    outcomes = (
+        {key: found for key, found in journal.finished.items() if key in jobs} if journal else {}
+    )
     pending = {}
     try:
         for key, (variant, seed) in jobs.items():

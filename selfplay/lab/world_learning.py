@@ -11,7 +11,7 @@ from grid.world import ACTIONS, FREE, GridWorld
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop import EPSILON_GREEDY, LEARNER, Environment, Matches
-from selfplay.learning.rounds import round_ends
+from selfplay.learning.rounds import count_rounds, round_ends
 from selfplay.learning.settings import Settings
 from selfplay.parallel import stop_if_abandoned
 
@@ -44,7 +44,7 @@ def build_playground(world: GridWorld, step_limit: int | None, start_anywhere: b
     step_limit = DEFAULT_STEP_LIMIT if step_limit is None else step_limit
     require_whole("the step limit", step_limit, 1, 1_000_000)
     cells, free = world.kind.size, np.flatnonzero(world.kind == FREE)
-    starts = free if start_anywhere else [world.index(world.start)]
+    starts = free.tolist() if start_anywhere else [world.index(world.start)]
 
     # For each state, its moves as (successor, chance, reward).
     moves: list[list[tuple[int, float, float]]] = [[] for _ in range(cells)]
@@ -57,9 +57,9 @@ def build_playground(world: GridWorld, step_limit: int | None, start_anywhere: b
 
     successor, chances, reward = np.array([move for own in moves for move in own]).T.copy()
     environment = Environment(
-        np.cumsum([0, *map(len, moves)], dtype=np.int32),
+        np.cumsum([0, *map(len, moves)], dtype=np.uint32),
         (np.arange(len(moves)) >= cells).astype(np.uint8),
-        successor.astype(np.int32),
+        successor.astype(np.uint32),
         reward,
         len(moves) - 1,
         step_limit,
@@ -90,14 +90,14 @@ def learn(
         int(slot[-1]) + 1,
         algorithm,
         settings,
-        np.random.default_rng(seed),
+        seed,
         EPSILON_GREEDY if policy is None else _FOLLOWED,
     )
     lineups, order = np.array([[LEARNER, _CHANCE]]), np.zeros(1, np.int64)
     matches = Matches(policies, lineups, np.zeros(1), order, np.zeros((1, 3), np.int64))
     at_once = max(1, _MOST_STEPS_AT_ONCE // playground.environment.step_limit)
 
-    for end in sorted({0, *round_ends(settings.episodes)}):
+    for end in sorted({0, *round_ends(settings.episodes, count_rounds(settings.episodes))}):
         while learner.episodes < end:
             stop_if_abandoned()
             learner.play(matches, min(end, learner.episodes + at_once))

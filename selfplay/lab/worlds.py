@@ -102,7 +102,10 @@ def _variant(
     for part in (*playground.environment, playground.chances, *more):
         task.update(np.asarray(part).tobytes())
     facts = {name: value for name, value in vars(settings).items() if name in _ON_WORLDS}
-    facts |= {"algo": f"{algorithm.name} {algorithm.fingerprint}".strip(), "task": task.hexdigest()[:16]}
+    facts |= {
+        "algo": f"{algorithm.name} {algorithm.fingerprint}".strip(),
+        "task": task.hexdigest()[:16],
+    }
     return Variant(algorithm.name, algorithm.name, facts, train)
 
 
@@ -122,7 +125,9 @@ def _control(
         greedy = best / best.sum(axis=1, keepdims=True)
         episodes.append(learner.episodes)
         exploiting.append(exact_return(greedy))
-        exploring.append(exact_return((1 - learner.epsilon) * greedy + learner.epsilon / len(ACTIONS)))
+        exploring.append(
+            exact_return((1 - learner.epsilon) * greedy + learner.epsilon / len(ACTIONS))
+        )
 
     path = intended_path(world, as_actions(greedy).reshape(world.shape))
     steps = len(path) - 1 if world.is_terminal(path[-1]) else None

@@ -40,16 +40,18 @@ class Learner:
         slots: int,
         algorithm: Algorithm,
         settings: Settings,
-        random: np.random.Generator,
+        seed: int | list[int],
         behaviour: int = EPSILON_GREEDY,
     ) -> None:
         self.environment = environment
         self.algorithm = algorithm
         self.settings = settings
-        self.random = random
+        self.random = np.random.Generator(np.random.SFC64(seed))  # NumPy's fastest generator.
         self.episodes = 0
         self.memory = Memory(
-            slot, np.full(slots, float(settings.initial_value)), np.zeros(slots, np.int64)
+            slot.view(np.uint32),
+            np.full(slots, float(settings.initial_value)),
+            np.zeros(slots, np.int64),
         )
         self.method = Method(
             parse_schedule("alpha", settings.alpha, settings.episodes),
@@ -61,8 +63,8 @@ class Learner:
         )
         shape = (2, environment.step_limit + 1)
         self._episode = Episode(
-            np.zeros(2, np.int64),
-            np.zeros(shape, np.int64),
+            np.zeros(2, np.uint32),
+            np.zeros(shape, np.uint32),
             *np.zeros((6, *shape)),
             np.zeros(_MOST_ACTIONS),
         )  # type: ignore[call-arg]

@@ -22,7 +22,10 @@ EPSILON_GREEDY = -1
 
 
 class Environment(NamedTuple):
-    """State `s` has the moves `first_move[s]` up to `first_move[s + 1]`; with none, it is final."""
+    """State `s` has the moves `first_move[s]` up to `first_move[s + 1]`; with none, it is final.
+
+    Index arrays are unsigned, which spares the compiled code its tests for negative indices.
+    """
 
     first_move: Ints
     seat: Ints
@@ -212,13 +215,11 @@ def epsilon_greedy(values: Floats, epsilon: float, random: np.random.Generator) 
     """Any action with chance ε; otherwise one of the best, with ties broken at random."""
     if random.random() < epsilon:
         return int(random.random() * len(values))
-    best, choice = values[0], 0
-    for action in range(1, len(values)):
-        choice = action if values[action] > best else choice
-        best = max(best, values[action])
-    ties = 0
-    for action in range(len(values)):
-        ties += values[action] == best
+    best, choice, ties = -np.inf, 0, 0
+    for action, value in enumerate(values):
+        choice = action if value > best else choice
+        ties = 1 if value > best else ties + (value == best)
+        best = max(best, value)
     if ties > 1:
         for _ in range(int(random.random() * ties)):
             choice += 1

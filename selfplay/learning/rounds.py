@@ -1,14 +1,19 @@
 """A run is played in rounds. Between them it is measured, saved or stopped."""
 
+from math import isqrt
+
 import numpy as np
 
-ROUNDS = 40
 LONGEST_ROUND = 500_000
 """Ctrl-C waits for the round to end, so none may take long."""
 
 
-def round_ends(episodes: int, rounds: int = ROUNDS) -> list[int]:
+def count_rounds(episodes: int) -> int:
+    """25 to 40, so that measuring costs little beside learning; more for a very long run."""
+    return max(25, min(isqrt(episodes) // 16, 40), 2 * episodes // LONGEST_ROUND)
+
+
+def round_ends(episodes: int, rounds: int) -> list[int]:
     """The episode count after each round. Early rounds are short, since most changes then."""
-    rounds = max(rounds, 2 * episodes // LONGEST_ROUND)
     ends = np.round(episodes * (np.arange(1, rounds + 1) / rounds) ** 2)
-    return ends.astype(np.int64).tolist()  # type: ignore[no-any-return]
+    return list(map(int, ends))

@@ -77,7 +77,8 @@ class Settings:
             require_whole("n", given["n"], 1, WHOLE_EPISODE)
         keeps_its_own = algorithm.n == WHOLE_EPISODE or others_wait
         n = algorithm.n if keeps_its_own else given.get("n", algorithm.n)
-        return replace(self, **given | {"n": n, "afterstates": afterstates})
+        given.update(n=n, afterstates=afterstates)
+        return replace(self, **given)
 
 
 def plain(value: Any) -> Any:

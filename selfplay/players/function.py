@@ -47,7 +47,7 @@ class FunctionPlayer(Player):
             policy = graph.uniform.copy()
             positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
             with progress_bar(len(positions), "board", delay=2) as bar:
-                for position in positions:
+                for position in positions.tolist():
                     chances = self.probabilities(graph.board(position))
                     first = graph.first_move[position]
                     policy[first : first + len(chances)] = list(chances.values())

@@ -48,7 +48,8 @@ def load(path: PathLike) -> Agent:
 def _read_training(fields: dict[str, Any]) -> Training:
     settings = Settings(**fields["settings"])
     opponents = {name: Record(*map(int, row)) for name, row in fields["opponents"].items()}
-    return Training(**fields | {"settings": settings, "opponents": opponents})
+    fields.update(settings=settings, opponents=opponents)
+    return Training(**fields)
 
 
 def _read_table(archive: Archive, game: Game, settings: Settings) -> Table:

@@ -1,6 +1,7 @@
 """Tables as CSV: `board,move,value`, or `board,value` for afterstates. Moves count from 1."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -44,7 +45,7 @@ def read_table(path: PathLike, game: Game) -> TablePlayer:
     sheet = _read_sheet(Path(path))
     afterstates = "move" not in sheet.columns
     layout = Layout(afterstates, symmetric=False)
-    codes, free, seat = sheet.parse("board", lambda text: _parse_board(text, game), np.int32).T
+    codes, free, seat = sheet.parse("board", _board_parser(game), np.int32).T
     if afterstates:
         keys, seat = codes, 1 - seat
     else:
@@ -77,10 +78,11 @@ class _Sheet:
     def error(self, row: int, problem: object) -> InputError:
         return InputError(f"{self.path}, line {self.lines[row]}: {problem}")
 
-    def parse(self, column: str, parse: Any, dtype: type) -> Any:
+    def parse(self, column: str, parse: Callable[[str], object], dtype: type) -> Any:
         """Parse each different text of a column once."""
         texts = self.columns[column]
-        index, parsed = dict.fromkeys(texts, 0), []
+        index = dict.fromkeys(texts, 0)
+        parsed: list[object] = []
         for text in index:
             index[text] = len(parsed)
             try:
@@ -112,7 +114,7 @@ def _read_sheet(path: Path) -> _Sheet:
                 raise sheet.error(
                     row, "more fields than the header has; decimal commas need semicolons or quotes"
                 )
-            fields += (cells + [""] * width)[:width] + ["\n"]
+            fields += [*(cells + [""] * width)[:width], "\n"]
     for name in {"board", "move", "value"} & set(names):
         sheet.columns[name] = fields[names.index(name) :: width + 1]
     return sheet
@@ -131,19 +133,17 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     raise InputError(f"{path} needs a header line: board,move,value or board,value")
 
 
-def _parse_board(text: str, game: Game) -> tuple[int, int, int]:
-    """A board's code, the set of its legal moves, and whose turn it is."""
-    known = _known_boards(game)
-    if text not in known:
-        board = Board.parse(text.strip().removeprefix("'"), game)
-        known[text] = board.code, sum(1 << cell for cell in board.legal_moves), board.seat
-    return known[text]
-
-
 @lru_cache(maxsize=1)
-def _known_boards(game: Game) -> dict[str, tuple[int, int, int]]:
-    """Shared by a class's tables, which all list the same boards."""
-    return {}
+def _board_parser(game: Game) -> Callable[[str], tuple[int, int, int]]:
+    """It remembers its answers, since the tables of a class all list the same boards."""
+
+    @lru_cache(maxsize=50_000)
+    def parse(text: str) -> tuple[int, int, int]:
+        """A board's code, the set of its legal moves, and whose turn it is."""
+        board = Board.parse(text.strip().removeprefix("'"), game)
+        return board.code, sum(1 << cell for cell in board.legal_moves), board.seat
+
+    return parse
 
 
 def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:

@@ -45,7 +45,7 @@ def write_csv(
 
 
 def as_text(name: str) -> str:
-    """Guard a name that a spreadsheet would take for a formula, a number, a date or a truth value."""
+    """Guard a name that a spreadsheet would take for a formula, number, date or boolean."""
     return name if name[:1].isalpha() and not _NOT_TEXT.fullmatch(name) else f"'{name}"
 
 
