@@ -72,7 +72,7 @@ def read_cells(source: str, lines: list[str], is_symbol: IsSymbol) -> Cells:
 
 
 def _error(source: str, numbers: list[int], row: int, column: int, problem: str) -> InputError:
-    line = f" (line {numbers[row]})" * (numbers[row] != row + 1)
+    line = "" if numbers[row] == row + 1 else f" (line {numbers[row]})"
     return InputError(f"{source}, row {row + 1}{line}, column {column + 1}: {problem}")
 
 
@@ -108,12 +108,15 @@ def _has_words(line: str, is_symbol: IsSymbol) -> bool:
         and not _MEANT_AS_CELL.fullmatch(word)
         and sum(map(is_symbol, word)) < 0.7 * len(word)
         for word in re.findall(r'[^\s,;"]{3,}', line[:500])
-        if re.search(r"[^\W\d_]{2}", word)
+        if re.search(r"[^\W\d_]{3}", word)
     )
 
 
 def _is_title(line: str, separator: str, width: int, is_symbol: IsSymbol) -> bool:
     """A wordy line that could be a row is kept as one, so that its fault gets a message."""
     cells = [cell.strip() for cell in _split(line, separator)]
-    understood = sum(is_symbol(cell) for cell in cells if cell)
-    return understood == 0 or (len(cells) != width and understood <= 0.7 * len(cells))
+    if len(cells) == width:
+        return not any(is_symbol(cell) for cell in cells if cell)
+    words = line.removeprefix("#").split() if separator in (_NOTHING, _SPACES) else cells
+    symbols = [word for word in words if word and is_symbol(word)]
+    return len(symbols) <= 2 and all(map(str.isdigit, symbols))  # As in "Week 3 maze".

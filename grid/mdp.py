@@ -69,9 +69,9 @@ class MDP:
 
     def name_states(self, states: Ints) -> str:
         shown = [divmod(int(s), self.columns) if self.columns else int(s) for s in states[:8]]
-        more = f" and {len(states) - len(shown):,} more" * (len(states) > len(shown))
-        noun = ("cell" if self.columns else "state") + "s" * (len(states) > 1)
-        return f"{noun} {', '.join(map(str, shown))}{more}"
+        more = f" and {len(states) - len(shown):,} more" if len(states) > len(shown) else ""
+        noun = "cell" if self.columns else "state"
+        return f"{noun if len(states) == 1 else noun + 's'} {', '.join(map(str, shown))}{more}"
 
     @staticmethod
     def from_arrays(transitions: Any, rewards: ArrayLike, terminal: ArrayLike = ()) -> "MDP":

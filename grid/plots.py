@@ -74,7 +74,7 @@ def plot_walk(walk: Walk, path: PathLike, force: bool = False) -> None:
     steps = len(walk.actions)
 
     def after(step: int) -> "Figure":
-        ending = f": {walk.ending}, return {walk.discounted_return:.4g}" * (step == steps)
+        ending = f": {walk.ending}, return {walk.discounted_return:.4g}" if step == steps else ""
         return _draw(walk.world, f"step {step}{ending}", path=walk.path[: step + 1])
 
     if path.suffix.lower() == ".gif":

@@ -10,6 +10,7 @@ import numpy as np
 
 from grid import render
 from grid.common.arrays import Floats, Ints
+from grid.common.words import counted
 from grid.solving import Result, lay_out
 from grid.sweeps import Round, Sweep
 from grid.walking import Walk
@@ -53,12 +54,11 @@ def show_result(result: Result, title: str, unit: str, with_q: bool) -> None:
         print(f"\nQ for {action}")
         _show_tables(world, result.q[..., index], None)
     print(f"\nValue of the start {world.start}: {result.values[world.start]:.6g}")
-    work = f"{result.iterations:,} {unit}{'s' * (result.iterations != 1)}"
     if result.error_bound is None:
         accuracy = "The values come from a direct linear solve."
     else:
         accuracy = f"No value is off by more than {result.error_bound:.2g}."
-    print(f"Took {work}. " * (result.iterations > 0) + accuracy)
+    print(f"Took {counted(result.iterations, unit)}. {accuracy}" if result.iterations else accuracy)
 
 
 def show_walk(walk: Walk, delay: float) -> None:
@@ -84,7 +84,7 @@ def show_walk(walk: Walk, delay: float) -> None:
         "cut off": "Cut off by the step limit",
     }[walk.ending]
     print(
-        f"\n{ending} after {len(actions):,} steps.\n"
+        f"\n{ending} after {counted(len(actions), 'step')}.\n"
         f"Return {walk.discounted_return:.6g} (rewards add up to {sum(walk.rewards):.6g})."
     )
 

@@ -28,7 +28,7 @@ def new_figure(width: float, height: float, **margins: float) -> "Figure":
 
 def literal(text: str) -> str:
     """Keep Matplotlib from reading a user's text as mathematics, or as a hidden label."""
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")
 
 
 def save_figure(figure: "Figure", path: Path, force: bool) -> None:

@@ -2,6 +2,7 @@
 
 from textwrap import fill
 
+from grid.common.words import counted
 from selfplay.cli.screen import heading, saved, say, table
 from selfplay.lab.results import Comparison
 from selfplay.lab.statistics import Estimate
@@ -18,12 +19,12 @@ _TITLES = {
 def show_comparison(result: Comparison) -> None:
     study, variants = result.study, list(result.summary)
     seeds = len(result.runs) // len(variants)
-    say(f"{study.title}, {seeds} seed{'s' * (seeds > 1)} each", "bold")
+    say(f"{study.title}, {counted(seeds, 'seed')} each", "bold")
     rows = [
         [variant, *(_cell(estimates[measure.name], measure.style) for measure in study.measures)]
         for variant, estimates in result.summary.items()
     ]
-    titles = [_title(m.name) + " (median)" * m.by_median for m in study.measures]
+    titles = [_title(m.name) + (" (median)" if m.by_median else "") for m in study.measures]
     table(["", *(fill(title, 11 if len(titles) > 3 else 16) for title in titles)], rows)
     if "unbeatable" in study.panels:
         proved = [sum(r.unbeatable_from is not None for r in result.runs_of(v)) for v in variants]
@@ -48,7 +49,9 @@ def _differences(result: Comparison, seeds: int) -> None:
     elif real:
         say("Every other difference is within seed noise.")
     else:
-        say("None." + " So few seeds can hardly show one; try --seeds 20." * (seeds < 8))
+        say(
+            "None." if seeds >= 8 else "None, but so few seeds can hardly show one; try --seeds 20."
+        )
 
 
 def _title(measure: str) -> str:

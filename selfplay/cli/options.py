@@ -114,7 +114,9 @@ def command_line(*words: object) -> str:
         program = [sys.executable, "-m", "selfplay"]
     else:
         on_path = shutil.which(script.name)
-        program = [script.name if on_path and script.samefile(on_path) else sys.argv[0]]
+        program = [
+            script.name if on_path and script.resolve() == Path(on_path).resolve() else sys.argv[0]
+        ]
     words = (*program, *words)
     return " ".join(map(str, words)) if os.name == "nt" else shlex.join(map(str, words))
 

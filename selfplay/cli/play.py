@@ -186,10 +186,10 @@ class Session:
     def _ask_for_rematch(self) -> None:
         can_swap = self.human in self.opponent.seats
         while True:
-            answer = self._ask(f"Rematch? (yes, no{', swap seats' * can_swap}): ")
+            answer = self._ask(f"Rematch? (yes, no{', swap' if can_swap else ''}): ")
             if answer in ("n", "no"):
                 raise EOFError
-            if can_swap and answer in ("s", "swap", "swap seats"):
+            if can_swap and answer in ("s", "swap"):
                 self.human = 1 - self.human
                 return
             if answer in ("", "y", "yes", "rematch"):

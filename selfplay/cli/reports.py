@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from rich.text import Text
 
+from grid.common.words import counted
 from selfplay.arena.evaluation import RESULT_NAMES, Evaluation, Explanation, SeatReport
 from selfplay.arena.tournament import Standing, Tournament
 from selfplay.arena.trace import TracedUpdate
@@ -107,7 +108,7 @@ def evaluation(result: Evaluation) -> None:
         if report.distinct_games == 1:
             say("There is one distinct game between these two, so the odds are not a rate.")
         if report.losing_line:
-            marked = "; ?? marks the move that loses" * (report.losing_ply is not None)
+            marked = "" if report.losing_ply is None else "; ?? marks the move that loses"
             say(f"The shortest game that beats it{marked}:")
             screen.draw_game(Board(result.game), report.losing_line, report.losing_ply)
     _notes(result.notes)
@@ -117,7 +118,9 @@ def _verdict(report: SeatReport) -> str:
     if report.game_value < 0:
         verdict = "lost in theory, so it achieves the game's value"
     elif not report.unbeatable:
-        verdict = "can be beaten" + ", though this seat wins in theory" * (report.game_value > 0)
+        verdict = (
+            "can be beaten, though it wins in theory" if report.game_value else "can be beaten"
+        )
     elif report.game_value == 0:
         verdict = "unbeatable"
     elif report.achieves_value:
@@ -126,7 +129,7 @@ def _verdict(report: SeatReport) -> str:
         verdict = "unbeatable, but short of the game's value, a win"
     if report.blunders == 0:
         return f"{verdict}, no blunder"
-    return f"{verdict}, blunders on {report.blunders:,} board{'s' * (report.blunders > 1)}"
+    return f"{verdict}, blunders on {counted(report.blunders, 'board')}"
 
 
 def explanation(result: Explanation) -> None:
@@ -135,7 +138,8 @@ def explanation(result: Explanation) -> None:
     panels = {"cells": {move.move: Text(str(move.move + 1), "dim") for move in moves}}
     if moves[0].value is not None:
         panels[f"{result.name}'s values"] = {
-            move.move: Text(f"{move.value:+.3f}", "bold" * (move.probability > 0)) for move in moves
+            move.move: Text(f"{move.value:+.3f}", "bold" if move.probability else "")
+            for move in moves
         }
     panels["the truth"] = {
         move.move: Text(RESULT_NAMES[move.truth], _TRUTH_STYLES[move.truth]) for move in moves
@@ -150,7 +154,7 @@ def explanation(result: Explanation) -> None:
 def tournament(result: Tournament) -> None:
     standings = result.standings
     if len(standings) <= _MOST_CROSSED:
-        openings = f", over all {result.openings}-ply openings" * (result.openings > 0)
+        openings = f", over all {result.openings}-ply openings" if result.openings else ""
         heading(f"Cross table: X's exact score against each O{openings}")
         letters = [chr(ord("A") + index) for index in range(len(standings))]
         rows = [

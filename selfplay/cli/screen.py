@@ -82,10 +82,12 @@ def draw_game(board: "Board", cells: Sequence[int], marked_ply: int | None) -> N
     for ply, played in enumerate(cells):
         fault = ply == marked_ply
         picture = Text()
-        picture.append(f" {board.to_move} {played + 1}{' ??' * fault}", "bold red" * fault)
+        caption = f" {board.to_move} {played + 1}"
+        picture.append(Text(f"{caption} ??", "bold red") if fault else caption)
         board = board.play(played)
         for cell, mark in enumerate(board.text):
-            picture.append("\n" * (cell % board.game.columns == 0))
+            if cell % board.game.columns == 0:
+                picture.append("\n")
             if cell == played:
                 picture.append(f"[{mark}]", "bold red" if fault else MARK_STYLES[mark])
             else:

@@ -52,7 +52,7 @@ def board_study(
     panels = {f"{seat}_win": f"share won as {seat.upper()} against random" for seat in seats}
     panels |= {"blunders": "boards with a blunder", "unbeatable": "share of seeds unbeatable"}
     title = f"{plan.game}, {plan.episodes:,} episodes against {plan.against_name}"
-    notes = ["The league had the exploiter, an opponent that knows the model."] * plan.exploiter
+    notes = ["The league had the exploiter, which knows the model."] if plan.exploiter else []
     return Study(title, measures, panels, notes), variants
 
 

@@ -53,7 +53,8 @@ def named_apart(variants: list[Variant]) -> list[Variant]:
         namesakes = [other.settings for other in variants if other.algo == variant.algo]
         varied = [key for key in SWEPT if len({str(each.get(key)) for each in namesakes}) > 1]
         name = " ".join([variant.algo, *(f"{key}={variant.settings[key]}" for key in varied)])
-        name += f" #{len(named) + 1}" * (name in named)
+        if name in named:
+            name += f" #{len(named) + 1}"
         named[name] = replace(variant, name=name)
     return list(named.values())
 

@@ -84,7 +84,7 @@ def _own_algorithm(rule: Rule, afterstates: bool) -> Algorithm:
     rule = getattr(rule, "py_func", rule)
     if not inspect.isfunction(rule) or len(inspect.signature(rule).parameters) != 1:
         raise InputError("a rule is a plain function of one argument: def my_rule(step): ...")
-    name = AFTERSTATE * afterstates + rule.__name__.strip("<>")
+    name = (AFTERSTATE if afterstates else "") + rule.__name__.strip("<>")
     return Algorithm(name, 1, afterstates, fingerprint(rule), compile_rule(rule))
 
 

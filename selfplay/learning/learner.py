@@ -63,7 +63,7 @@ class Learner:
         )
         shape = (2, environment.step_limit + 1)
         self._episode = Episode(
-            np.zeros(2, np.uint32),
+            np.zeros(2, np.int64),
             np.zeros(shape, np.uint32),
             *np.zeros((6, *shape)),
             np.zeros(_MOST_ACTIONS),

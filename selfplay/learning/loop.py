@@ -101,7 +101,7 @@ def play_episodes(
         last_reward = play_episode(
             rule, environment, memory, method, matches, episode, random, lineup, rates
         )
-        matches.results[lineup, (last_reward <= 0) + (last_reward < 0)] += 1
+        matches.results[lineup, 1 - int(np.sign(last_reward))] += 1
 
 
 @inlined

@@ -62,7 +62,7 @@ def read_table(path: PathLike, game: Game) -> TablePlayer:
     seats = tuple(np.flatnonzero(np.bincount(seat[order])).tolist())
     expected = sum(_entries(game, afterstates)[each] for each in seats)
     name, missing = sheet.path.stem, expected - len(order)
-    notes = [f"{name} lacks {missing:,} of {expected:,} rows; they count as 0."] * (missing > 0)
+    notes = [f"{name} lacks {missing:,} of {expected:,} rows; they count as 0."] if missing else []
     table = Table(game, layout, keys[order].astype(np.int32), values[order])
     return TablePlayer(name, table, seats, notes)
 
@@ -160,7 +160,7 @@ def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:
         board = sheet.columns["board"][row].strip()
         if free[row] == 0:
             raise sheet.error(row, f"the game on board {board} is over, so it has no move")
-        hint = "; do the moves count from 0?" * bool(np.all(free >> (cells + 1) & 1))
+        hint = "; do the moves count from 0?" if np.all(free >> (cells + 1) & 1) else ""
         raise sheet.error(row, f"cell {cells[row] + 1} of board {board} is occupied{hint}")
     return cells
 

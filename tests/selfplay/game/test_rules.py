@@ -1,0 +1,88 @@
+from functools import reduce
+from itertools import product
+
+import numpy as np
+import pytest
+
+from selfplay import Board, Game, InputError
+from selfplay.game import exact
+from selfplay.game.graph import enumerate_game
+from selfplay.game.layouts import Layout, assign_slots
+from tests import plain
+
+
+def played(*cells, game="3x3x3"):
+    return reduce(Board.play, [cell - 1 for cell in cells], Board(Game.parse(game)))
+
+
+def test_a_win_on_the_last_cell_is_not_a_draw():
+    board = played(1, 2, 3, 4, 5, 6, 8, 7, 9)
+    assert str(board) == "X O X\nO X O\nO X X"
+    assert (board.winner, board.finished) == ("X", True)
+
+
+def test_an_illegal_move_does_not_pass_the_turn():
+    board = played(5)
+    for cell in (4, 9, -1, 1.5):
+        with pytest.raises(InputError):
+            board.play(cell)
+    assert (board.text, board.to_move) == ("....X....", "O")
+
+
+def test_under_misere_a_line_loses():
+    assert played(1, 4, 2, 5, 3, game="3x3x3 misere").winner == "O"
+
+
+def test_parse_accepts_exactly_the_boards_that_play_can_reach():
+    def parses(text):
+        try:
+            return Board.parse(text).text == text
+        except InputError:
+            return False
+
+    assert set(filter(parses, map("".join, product(".XO", repeat=9)))) == plain.boards()
+
+
+@pytest.mark.parametrize("text", ["5x4x4", "100000x100000x3", "3x3x4", "0x3x1", "3x3", "x"])
+def test_impossible_games_are_refused(text):
+    with pytest.raises(InputError):
+        Game.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("game", "positions", "classes", "value", "misere_value"),
+    [
+        ("3x3x3", 5478, 765, 0, 0),
+        ("3x4x3", 111_973, 28_275, 1, -1),
+        ("4x4x3", 6_036_001, 756_387, 1, -1),
+        ("4x4x4", 9_722_011, 1_217_977, 0, 0),
+    ],
+)
+def test_published_counts_and_winners(game, positions, classes, value, misere_value):
+    graph = enumerate_game(Game.parse(game), True)
+    assert (graph.positions, graph.class_size.sum()) == (classes, positions)
+    assert exact.minimax(graph)[0] == value
+    assert exact.minimax(enumerate_game(Game.parse(game, misere=True), True))[0] == misere_value
+
+
+@pytest.mark.parametrize(("symmetric", "finished"), [(False, [316, 16, 626]), (True, [44, 3, 91])])
+def test_published_counts_of_endings(symmetric, finished):
+    graph = enumerate_game(Game(), symmetric)
+    assert np.bincount(graph.outcome[graph.move_count == 0] + 1).tolist() == finished
+    assert exact.count_games(graph, graph.uniform, graph.uniform) == (131_184, 46_080, 77_904)
+
+
+def test_published_table_sizes():
+    graph = enumerate_game(Game(), False)
+    assert np.bincount(graph.seat[graph.move_count > 0]).tolist() == [2423, 2097]
+    assert np.bincount(assign_slots(graph, Layout()).seat).tolist() == [8631, 7536]
+    assert np.bincount(assign_slots(graph, Layout(afterstates=True)).seat).tolist() == [2739, 2738]
+
+
+def test_the_symmetric_graph_follows_turned_boards():
+    graph = enumerate_game(Game(), True)
+    for text in sorted(plain.boards())[::7]:
+        board = Board.parse(text)
+        assert graph.board(graph.find(board)).text in set(plain.images(text))
+        for cell, move in graph.moves_by_cell(board).items():
+            assert graph.successor[move] == graph.find(board.play(cell))

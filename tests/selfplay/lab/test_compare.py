@@ -1,0 +1,121 @@
+import csv
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import selfplay
+from selfplay import InputError
+from selfplay.lab import boards
+
+SMALL = {"seeds": 4, "episodes": 2000}
+
+
+@pytest.fixture
+def own_rule():
+    Path("mine.py").write_text(
+        "def rule(step):\n    return step.reward + 0.5 * step.discount * max(step.next_values)\n"
+    )
+    return "mine.py:rule"
+
+
+def test_a_run_is_what_train_gives():
+    run = selfplay.compare("q-learning", seed=7, **SMALL).runs[1]
+    agent = selfplay.train("q-learning", seed=8, episodes=2000)
+    assert (run.seed, run.x, run.o) == (8, selfplay.evaluate(agent).x, selfplay.evaluate(agent).o)
+    assert run.curves["x_win"][0] == pytest.approx(737 / 1260)
+    assert (run.episodes[-1], run.curves["x_win"][-1]) == (2000, run.x.win)
+
+
+def test_settings_multiply_and_n_goes_to_the_method_named_for_it():
+    result = selfplay.compare(["sarsa", "n-step-sarsa"], alpha=[0.1, 0.5], n=[2, 4], **SMALL)
+    assert list(result.summary)[1:3] == ["sarsa alpha=0.5", "n-step-sarsa alpha=0.1 n=2"]
+    assert [settings["n"] for settings in result.settings.values()] == [1, 1, 2, 4, 2, 4]
+
+
+def test_a_real_difference_is_told_from_none():
+    def twin(step):
+        return step.reward + step.discount * step.next_values[step.next_action]
+
+    result = selfplay.compare(["sarsa", twin, "afterstate-sarsa"], seeds=12, episodes=3000)
+    real = {(d.measure, d.better, d.worse) for d in result.differences if d.exceeds_noise}
+    assert ("blunders", "afterstate-sarsa", "sarsa") in real
+    assert all(better == "afterstate-sarsa" for _, better, _ in real)
+
+    wins = [run.x.win for run in result.runs_of("sarsa")]
+    estimate = result.summary["sarsa"]["x_win"]
+    assert (estimate.low, estimate.high) == pytest.approx(
+        stats.ttest_1samp(wins, 0).confidence_interval()
+    )
+
+
+def test_the_median_interval_matches_scipys():
+    result = selfplay.compare("sarsa", preset="quick", seeds=21)
+    speeds = [run.unbeatable_from or np.inf for run in result.runs]
+    estimate = result.summary["sarsa"]["unbeatable_from"]
+    assert estimate.value == np.median(speeds)
+    assert (estimate.low, estimate.high) == tuple(stats.quantile_test(speeds).confidence_interval())
+
+
+def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
+    whole = selfplay.compare(out="whole", **SMALL)
+    train, trained = boards._train, []
+
+    def counted(plan, seed):
+        trained.append(seed)
+        if len(trained) == 6:
+            time.sleep(0.5)  # Lets the five before it be recorded.
+            raise KeyboardInterrupt
+        return train(plan, seed)
+
+    monkeypatch.setattr(boards, "_train", counted)
+    with pytest.raises(selfplay.Interrupted, match="5 of 12"):
+        selfplay.compare(out="parts", workers=1, **SMALL)
+    with Path("parts/finished-runs.jsonl").open("a") as journal:
+        journal.write('\n["torn", {"epis')
+    with pytest.raises(InputError, match="--resume"):
+        selfplay.compare(out="parts", **SMALL)
+
+    before = len(trained)
+    assert selfplay.compare(out="parts", resume=True, **SMALL).runs == whole.runs
+    assert len(trained) - before == 7
+    assert Path("parts/curves.csv").read_text() == Path("whole/curves.csv").read_text()
+    rows = list(csv.DictReader(Path("parts/curves.csv").read_text().splitlines()))
+    assert float(rows[-1]["o_win"]) == whole.runs[-1].o.win
+
+
+def test_resuming_does_not_reuse_runs_of_a_rule_since_edited(own_rule):
+    before = selfplay.compare(own_rule, out="c", **SMALL).runs
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("0.5", "0.9"))
+    assert selfplay.compare(own_rule, out="c", resume=True, **SMALL).runs != before
+
+
+def test_any_executor_gives_the_same_runs(own_rule):
+    options = {"algos": ["sarsa", own_rule], "against": lambda board: board.legal_moves[0], **SMALL}
+    expected = selfplay.compare(workers=1, **options).runs
+    spawn = multiprocessing.get_context("spawn")
+    for executor in (ThreadPoolExecutor(3), ProcessPoolExecutor(1, spawn)):
+        with executor:
+            assert selfplay.compare(executor=executor, **options).runs == expected
+
+
+def test_a_dask_cluster_gives_the_same_runs_though_a_worker_dies(own_rule):
+    distributed = pytest.importorskip("distributed")
+    options = {"algos": ["sarsa", own_rule], "seeds": 30, "episodes": 100_000}
+    expected = selfplay.compare(**options).runs
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **local) as cluster, ThreadPoolExecutor(1) as pool:
+        sweep = pool.submit(
+            selfplay.compare, scheduler=cluster.scheduler_address, out="c", **options
+        )
+        while not (Path("c/finished-runs.jsonl").exists() or sweep.done()):
+            time.sleep(0.01)
+        victim = cluster.workers[0]
+        assert cluster.scheduler.workers[victim.worker_address].processing
+        psutil = pytest.importorskip("psutil")
+        psutil.Process(victim.pid).kill()
+        assert sweep.result(timeout=120).runs == expected

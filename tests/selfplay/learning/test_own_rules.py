@@ -1,0 +1,94 @@
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import selfplay
+from selfplay import InputError
+
+SARSA = (
+    "def rule(step):\n    return step.reward + step.discount * step.next_values[step.next_action]\n"
+)
+Q_LEARNING = "def rule(step):\n    return step.reward + step.discount * step.next_values.max()\n"
+
+
+def table(algo, **options):
+    return selfplay.train(algo, episodes=5000, epsilon=0.2, **options).table.values.tolist()
+
+
+def test_n_step_spans_sarsa_to_monte_carlo():
+    assert table("n-step-sarsa", n=1) == table("sarsa")
+    assert table("n-step-sarsa", n=10**6) == table("monte-carlo")
+    assert table("n-step-sarsa") not in (table("sarsa"), table("monte-carlo"))
+
+
+def test_an_edit_takes_effect_and_the_agent_outlives_the_file():
+    path = Path("mine.py")
+    path.write_text(SARSA)
+    assert table("mine.py:rule") == table("sarsa")
+    path.write_text(Q_LEARNING)
+    assert table("afterstate-mine.py:rule", out="a.npz") == table("afterstate-q-learning")
+    path.write_text("raise SystemExit('loading ran code')")
+    assert selfplay.load("a.npz").move(selfplay.Board()) in range(9)
+
+
+def test_a_rule_typed_at_a_prompt_sees_its_globals_as_they_are_now():
+    names = {"scale": 1.0}
+    exec("def rule(step): return scale * step.reward", names)
+    first = table(names["rule"], initial_value=0)
+    names["scale"] = 0.0
+    assert any(first)
+    assert not any(table(names["rule"], initial_value=0))
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda step: step.rewrd, r"(?s)does not compile.*rewrd.*step\.reward"),
+        (lambda step: step.next_values, "must return one number"),
+        (lambda step: math.log(step.reward - 5), "NaN"),
+        (lambda step: step.next_values[12], "IndexError"),
+        (lambda step: step.reward / step.discount, "ZeroDivisionError"),
+        (lambda reward, gamma: reward, "one argument"),
+    ],
+)
+def test_a_faulty_rule_gets_a_message_and_leaves_no_file(rule, message):
+    with pytest.raises(InputError, match=message):
+        table(rule, out="a.npz")
+    assert list(Path().iterdir()) == []
+
+
+def test_the_loop_runs_uncompiled_for_a_debugger():
+    script = "import selfplay; selfplay.train('q-learning', episodes=200, out='a.npz')"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-W", "error", "-c", script], env=environment, check=True)
+    compiled = selfplay.train("q-learning", episodes=200).table
+    np.testing.assert_allclose(selfplay.load("a.npz").table.values, compiled.values, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"episodes": value} for value in (0, -1, 10**18, 1.5)),
+        *({"alpha": value} for value in (0, -0.1, 2, math.nan, "fast", "1:0:exp", "visits:0")),
+        *({"epsilon": value} for value in (-1, math.inf, "1:nan", "visits:3")),
+        *({"gamma": value} for value in (-0.1, 1.1, math.nan)),
+        {"n": 0},
+        {"seed": -1},
+        {"openings": 99},
+        {"initial_value": math.nan},
+        {"x_noise": 2},
+        {"seats": "z"},
+        {"preset": "best"},
+        {"learning_rate": 0.1},
+        {"against": "random", "exploiter": True},
+    ],
+    ids=str,
+)
+def test_bad_settings_are_refused(options):
+    with pytest.raises(InputError):
+        selfplay.train(**options)

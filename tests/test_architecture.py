@@ -1,0 +1,56 @@
+"""Imports point down the layers of docs/architecture.md."""
+
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    ["grid.common"],
+    ["grid"],
+    ["selfplay.user_code", "selfplay.parallel", "selfplay.charts"],
+    ["selfplay.game", "selfplay.learning"],
+    ["selfplay.players"],
+    ["selfplay.storage"],
+    ["selfplay.arena"],
+    ["selfplay.lab", "selfplay.interop"],
+    ["selfplay.cli", "selfplay.api"],
+    ["selfplay"],
+]
+LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("grid", "selfplay")
+    for path in (ROOT / package).rglob("*.py")
+}
+
+
+def imports_of(module):
+    names = set()
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            inner = [f"{node.module}.{alias.name}" for alias in node.names]
+            names |= {name if name in MODULES else node.module for name in inner}
+    return names & set(MODULES)
+
+
+def part_of(module):
+    return max((part for part in LEVEL if f"{module}.".startswith(f"{part}.")), key=len)
+
+
+def test_every_import_points_down():
+    upward = [
+        f"{module} imports {imported}"
+        for module in MODULES
+        for imported in imports_of(module)
+        if part_of(imported) != part_of(module)
+        and LEVEL[part_of(imported)] >= LEVEL[part_of(module)]
+    ]
+    assert upward == []
+
+
+def test_no_modules_import_each_other():
+    order = TopologicalSorter({module: imports_of(module) for module in MODULES}).static_order()
+    assert len(list(order)) == len(MODULES) > 50

@@ -1,0 +1,109 @@
+"""Whole processes: signals, races, pipes and poor terminals."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import selfplay
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+
+LONG_RUN = "train --episodes 3000000 --out a.npz"
+# As `python -m selfplay`, but saving a checkpoint after every round.
+EAGER = "import selfplay.arena.running as r, selfplay.cli as c; r.CHECKPOINT_SECONDS = 0; c.main()"
+
+
+def start(command, program=("-m", "selfplay"), **environment):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    words = [sys.executable, *program, *command.split()]
+    return subprocess.Popen(words, env=os.environ | environment, text=True, **pipes)
+
+
+def wait_for(path, process):
+    while not Path(path).exists() and process.poll() is None:
+        time.sleep(0.002)
+
+
+@pytest.fixture(scope="module")
+def uninterrupted():
+    return selfplay.train(episodes=3_000_000).table.values.tolist()
+
+
+def test_ctrl_c_saves_and_says_how_to_resume(uninterrupted):
+    process = start(LONG_RUN)
+    wait_for("a.npz.checkpoint", process)
+    time.sleep(0.1)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate()
+    assert process.returncode == 130
+    assert selfplay.load("a.npz").training.episodes < 3_000_000
+    subprocess.run(errors.splitlines()[-1], shell=True, check=True, capture_output=True)
+    assert selfplay.load("a.npz").table.values.tolist() == uninterrupted
+
+
+def test_kills_at_random_moments_lose_nothing(uninterrupted):
+    old, chance = selfplay.train(episodes=10, out="a.npz").table.values.tolist(), random.Random(0)
+    for flag in ("--force", "--resume", "--resume"):
+        process = start(f"{LONG_RUN} {flag}", ("-c", EAGER))
+        wait_for("a.npz.checkpoint", process)
+        time.sleep(chance.uniform(0, 0.2 if flag == "--force" else 0.8))
+        process.kill()
+        process.communicate()
+        assert selfplay.load("a.npz").table.values.tolist() in (old, uninterrupted)
+    if Path("a.npz.checkpoint").exists():
+        selfplay.train(out="a.npz", resume=True)
+    assert selfplay.load("a.npz").table.values.tolist() == uninterrupted
+
+
+def test_of_two_leagues_in_one_folder_one_is_refused():
+    processes = [start(f"league --out l --seed {seed}") for seed in (0, 1)]
+    for process in processes:
+        process.communicate()
+    codes = [process.returncode for process in processes]
+    assert sorted(codes) == [0, 2]
+    assert [selfplay.load(path).training.seed for path in Path("l").glob("*.npz")] == [
+        codes.index(0)
+    ] * 3
+
+
+@pytest.mark.parametrize(
+    ("program", "command"), [("selfplay", "evaluate random"), ("grid", "solve maze --trace")]
+)
+def test_a_closed_pipe_is_not_an_error_message(program, command):
+    with start(command, ("-m", program)) as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+
+
+@pytest.mark.parametrize(
+    ("program", "command"),
+    [("selfplay", "play minimax"), ("selfplay", "train --help"), ("grid", "solve maze")],
+)
+def test_an_ascii_terminal_gets_ascii(program, command):
+    process = start(command, ("-m", program), PYTHONIOENCODING="ascii", NO_COLOR="1")
+    output, errors = process.communicate("5\né\n")
+    assert (process.returncode, errors) == (0, "")
+    assert not set(output.replace("(X): ??", "")) & {"?", "\x1b"}  # The é typed is echoed as ??.
+
+
+def test_ctrl_c_leaves_a_game_cleanly(strong):
+    selfplay.save(strong, "a.npz")
+    process = start("play a.npz")
+    while process.stdout.read(1) not in ("(", "") or process.stdout.read(2) not in ("X)", ""):
+        pass
+    process.send_signal(signal.SIGINT)
+    process.wait()
+    output, errors = process.communicate()
+    assert (process.returncode, errors, output.split()[-1]) == (0, "", "Bye.")
+
+
+def test_help_imports_nothing_heavy():
+    _, imports = start("--help", ("-X", "importtime", "-m", "selfplay")).communicate()
+    assert "typer" in imports
+    assert not any(name in imports for name in ("numpy", "numba", "matplotlib"))
