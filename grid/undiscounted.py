@@ -67,7 +67,7 @@ def rest_where_better(mdp: MDP, actions: Ints, values: Floats, margin: float) ->
 def solve_linear(mdp: MDP, policy: Floats, idle: Bools) -> Floats:
     """V = r + P V, solved directly for the states that are not idle."""
     from scipy import sparse
-    from scipy.sparse.linalg import spsolve
+    from scipy.sparse.linalg import splu
 
     model, pairs = mdp.model, mdp.states * mdp.actions
     outcomes = sparse.csr_array(
@@ -81,7 +81,11 @@ def solve_linear(mdp: MDP, policy: Floats, idle: Bools) -> Floats:
         steps = (choices @ outcomes)[active][:, active]
         rewards = (policy * np.where(policy > 0, model.reward, 0)).sum(axis=1)
         system = sparse.csc_array(sparse.eye_array(len(active)) - steps)
-        values[active] = spsolve(system, rewards[active], permc_spec="MMD_AT_PLUS_A")
+        try:
+            # The diagonal dominates, so pivoting would gain nothing and fill the factors in.
+            values[active] = splu(system, diag_pivot_thresh=0).solve(rewards[active])
+        except RuntimeError:  # Singular, as far as rounding can tell.
+            values[active] = np.nan
     if not np.isfinite(values).all():
         raise InputError("at gamma 1 this policy takes too long to finish; use a gamma below 1")
     return values
