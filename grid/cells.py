@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, takewhile
 
 import numpy as np
 
-from grid.common.arrays import Ints
+from grid.common.arrays import Bools, Ints
 from grid.common.errors import InputError
 from grid.common.sheets import split_line
 
@@ -30,6 +30,16 @@ class Cells:
     codes: Ints
     line_numbers: list[int]
     titled: bool
+
+    @property
+    def empty(self) -> Bools:
+        return np.array([not symbol for symbol in self.symbols])[self.codes]
+
+    def without_empty_lines(self) -> "Cells":
+        """Drop the rows and columns in which every cell is empty."""
+        rows, columns = (np.flatnonzero(~self.empty.all(axis=axis)) for axis in (1, 0))
+        numbers = [self.line_numbers[row] for row in rows]
+        return replace(self, codes=self.codes[rows][:, columns], line_numbers=numbers)
 
     def error(self, row: int, column: int, problem: str) -> InputError:
         return _error(self.source, self.line_numbers, row, column, problem)

@@ -139,7 +139,7 @@ def _refuse_blank_padding(cells: Cells) -> None:
     """An empty cell is free, but a whole row of them may be a spreadsheet's blank line."""
     if "" not in cells.symbols:
         return
-    empty = np.array([not symbol for symbol in cells.symbols])[cells.codes]
+    empty = cells.empty
     rows, columns = np.asarray(empty.all(axis=1)), np.asarray(empty.all(axis=0))
     only_whole_lines = np.array_equal(empty, rows[:, None] | columns)
     spelled_out = {".", "_", "F", "f", "0"} & set(cells.symbols)
@@ -174,6 +174,8 @@ def _find_start(cells: Cells, kind: Ints) -> State:
 def _parse_arrows(source: str, lines: list[str], world: GridWorld) -> Ints:
     """An action for each state. Cells where nobody acts may hold anything."""
     cells = read_cells(source, lines, lambda text: text.upper() in _ARROWS or _is_terrain(text))
+    if cells.codes.shape != world.shape:
+        cells = cells.without_empty_lines()
     if cells.codes.shape != world.shape:
         (rows, columns), (map_rows, map_columns) = cells.codes.shape, world.shape
         raise InputError(

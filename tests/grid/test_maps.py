@@ -86,6 +86,7 @@ def test_a_map_past_the_limit_is_refused():
     "text",
     [
         "→ ↓ → ↓\n→ ↓ -1 ↓\n→ → ↓ ↓\n→ → → +1",
+        "r,d,r,d,\n,,,,\nr,d,,d,\nr,r,d,d,\nr,r,r,,",
         ">v>v\n>v.v\n>>vv\n>>>G",
         "\ufeffMy policy\r\nr;d;r;d\r\nr;d;;d\r\nr;r;d;d\r\nRight;R;R;",
     ],
