@@ -47,6 +47,10 @@ def test_ratings_recover_elo_differences_and_stay_finite():
     np.fill_diagonal(scores, np.nan)
     assert fit_ratings(scores) == pytest.approx(true, abs=2)
 
+    # A clean sweep counts as 99.5%, which is odds of 199 to 1.
+    winner, winless = fit_ratings(np.array([[np.nan, 1], [0, np.nan]]))
+    assert winner - winless == pytest.approx(400 * math.log10(199))
+
     ladder = np.triu(np.ones((50, 50)))
     np.fill_diagonal(ladder, np.nan)
     ratings = fit_ratings(ladder)
