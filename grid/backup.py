@@ -3,6 +3,8 @@
 A `policy` here is a probability by state and action. An empty one, `BEST`, takes the best action.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from grid.common.arrays import Bools, Floats, Ints
@@ -13,8 +15,21 @@ BEST = np.empty((0, 0))
 EPSILON = float(np.finfo(np.float64).eps)
 TINY = 1e-300
 """Below this, values are about to underflow, and differences among them mean nothing."""
+TIE = 8 * EPSILON
+"""Values that differ by less than this share of their size are equal but for rounding."""
 BLOCK = 64
 """Stale states are flagged in blocks as well, so that a sweep can skip settled regions."""
+
+
+class Agenda(NamedTuple):
+    """Which states await a backup. State `order[i]` has `rank` i, and its flag is `stale[i]`."""
+
+    order: Ints
+    rank: Ints
+    stale: Bools
+    stale_block: Bools
+    first_predecessor: Ints
+    predecessor: Ints
 
 
 @inlined
@@ -88,14 +103,10 @@ def sweep_stale(
     values: Floats,
     threshold: float,
     leap: bool,
-    order: Ints,
-    rank: Ints,
-    predecessors: tuple[Ints, Ints],
-    stale: Bools,
-    stale_block: Bools,
+    agenda: Agenda,
     blocks: int,
-) -> int:
-    """Back up, in `order`, the stale states of the first `blocks`. Returns how many changed.
+) -> None:
+    """Back up, in the agenda's order, the stale states of its first `blocks`.
 
     A change over `threshold` makes the state's predecessors stale; a smaller one is not made. So
     when no state is stale, no backup would move any value by more than `threshold`.
@@ -103,8 +114,7 @@ def sweep_stale(
     An action that may stay put, as against a wall, creeps up on its value by a geometric series.
     With `leap`, the whole series is added at once.
     """
-    first_predecessor, predecessor = predecessors
-    changed = 0
+    order, rank, stale, stale_block, first_predecessor, predecessor = agenda
     for block in range(blocks):
         if not stale_block[block]:
             continue
@@ -119,13 +129,11 @@ def sweep_stale(
             if abs(change) > max(threshold, 2 * EPSILON * abs(value)):
                 if leap and (change > 0 or len(policy)):  # A falling best action may be overtaken.
                     staying = _chance_of_staying(model, state, action)
-                    value = values[state] + change / (1 - gamma * staying)
+                    value += change * gamma * staying / (1 - gamma * staying)
                 values[state] = value
-                changed += 1
                 for link in range(first_predecessor[state], first_predecessor[state + 1]):
                     other = rank[predecessor[np.uint64(link)]]
                     stale[other] = stale_block[other // BLOCK] = True
-    return changed
 
 
 @kernel
@@ -147,7 +155,7 @@ def mark_best(model: Model, gamma: float, values: Floats, q: Floats, best: Bools
         for action in range(len(q)):
             q[action] = action_value(model, gamma, values, state, action)
             top = max(top, q[action])
-        slack = 8 * EPSILON * abs(top) + 4 * TINY
+        slack = TIE * abs(top) + 4 * TINY
         for action in range(len(q)):
             best[state, action] = q[action] >= top - slack
         furthest = max(furthest, abs(top - values[state]) + slack)

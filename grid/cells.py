@@ -16,6 +16,7 @@ MOST_CELLS = 4096 * 4096
 MOST_BYTES = 12 * MOST_CELLS
 
 _SPACES, _NOTHING = " ", ""
+_LONG_NUMBER = re.compile(r"[+-]\d+|[1-9]0+")
 _MEANT_AS_CELL = re.compile(r"start|goal|wall|hole|pit|free|nan|[+-]?inf(inity)?", re.IGNORECASE)
 
 IsSymbol = Callable[[str], bool]
@@ -74,8 +75,17 @@ def read_cells(source: str, lines: list[str], is_symbol: IsSymbol) -> Cells:
     index: dict[str, int] = defaultdict(count().__next__)
     for row, number in enumerate(numbers):
         cells = _split(lines[number - 1], separator)
+        if (
+            isinstance(cells, str)
+            and (long := _LONG_NUMBER.search(cells))
+            and set("._Ff") & set(cells)
+        ):
+            problem = f"{long[0]} looks like one number; for that, put spaces between the cells"
+            raise _error(source, numbers, row, long.start(), problem)
         if len(cells) != width:
             problem = f"this row has {len(cells)} cells, but the first has {width}"
+            if separator == _SPACES and "##" in body[0]:
+                problem += "; a space separates cells, so write . for a free one"
             raise _error(source, numbers, row, min(len(cells), width), problem)
         codes[row] = np.fromiter(map(index.__getitem__, cells), np.int32, width)
     return Cells(source, [symbol.strip() for symbol in index], codes, numbers, bool(titles))
@@ -118,7 +128,7 @@ def _has_words(line: str, is_symbol: IsSymbol) -> bool:
         and not _MEANT_AS_CELL.fullmatch(word)
         and sum(map(is_symbol, word)) < 0.7 * len(word)
         for word in re.findall(r'[^\s,;"]{3,}', line[:500])
-        if re.search(r"[^\W\d_]{3}", word)
+        if re.search(r"[^\W\d_]{3}", word) and len(set(word)) > 1
     )
 
 

@@ -58,6 +58,8 @@ def load_world(world: WorldLike) -> GridWorld:
     """A built-in world by name, with its own settings, or the map in a file."""
     if isinstance(world, GridWorld):
         return world
+    if not isinstance(world, str | os.PathLike):
+        raise InputError("a map is a name, a path or a GridWorld; parse_map(text) makes one")
     if isinstance(world, str) and world.lower() in BUILT_IN:
         rows, settings = BUILT_IN[world.lower()]
         built = replace(_parse(world.lower(), rows.split(" / ")), **settings)
@@ -183,7 +185,8 @@ def _parse_arrows(source: str, lines: list[str], world: GridWorld) -> Ints:
             f"but the map has {map_rows} and {map_columns}"
         )
     actions: Ints = np.array([_ARROWS.get(text.upper(), -1) for text in cells.symbols])[cells.codes]
-    for row, column in np.argwhere((actions < 0) & (world.kind == FREE))[:1]:
+    if len(missing := np.argwhere((actions < 0) & (world.kind == FREE))):
+        row, column = missing[0]
         text = cells.symbols[cells.codes[row, column]]
         raise cells.error(row, column, f"{text[:40]!r} is not an action; use ^ > v < or U R D L")
     return actions.ravel()

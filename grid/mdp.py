@@ -151,7 +151,8 @@ def _assemble(
     total = np.bincount(pair, probability, rewards.size)
 
     def refuse(faulty_pairs: Ints, problem: str) -> None:
-        for state, action in (divmod(int(each), actions) for each in faulty_pairs[:1]):
+        if len(faulty_pairs):
+            state, action = divmod(int(faulty_pairs[0]), actions)
             raise InputError(f"state {state}, action {action}: {problem}")
 
     refuse(pair[~(probability >= 0)], "a probability is negative or NaN")

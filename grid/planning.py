@@ -4,31 +4,23 @@ For γ < 1, `tolerance` bounds the true error of the values. `sweep` may be "in-
 "synchronous", to work as the textbook does, from zeros; `trace` is then shown every sweep.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grid import backup, undiscounted
-from grid.backup import BEST, EPSILON, TINY
+from grid.backup import BEST, EPSILON, TIE, TINY
 from grid.common.arrays import Bools, Floats, Ints
-from grid.common.errors import InputError, require_choice, require_number, require_whole
+from grid.common.errors import InputError, require_number, require_whole
+from grid.estimates import estimate, estimate_round
 from grid.mdp import MDP
-from grid.policies import (
-    as_actions,
-    as_probabilities,
-    break_ties,
-    shortest_way_out,
-    wandering_value,
-)
+from grid.policies import as_actions, as_probabilities, break_ties, shortest_way_out
 from grid.search import NO_ACTION
-from grid.sweeps import SWEEPS, Round, Trace, horizon, settle
+from grid.sweeps import LEAST_TOLERANCE, Round, Sweeping, Trace, horizon, settle
 
 TOLERANCE = 1e-6
-_SOLVER_NOISE = 1e-10
-"""Relative to the largest value: how far a direct solve is trusted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +64,11 @@ def evaluate_policy(
     trace: Trace | None = None,
 ) -> Values:
     """V and Q of a policy: an action for each state, or a probability for each state and action."""
-    gamma, policy = _checked(gamma, tolerance, sweep), as_probabilities(mdp, policy)
-    values, sweeps = _policy_values(mdp, policy, gamma, tolerance, sweep, trace)
-    residual = backup.sweep(mdp.model, gamma, policy, values, np.empty(mdp.states))
-    bound = _proved_bound(mdp, gamma, values, residual, tolerance)
-    return Values(mdp, gamma, values, sweeps, bound)
+    gamma, how = _checked(mdp, gamma), Sweeping(tolerance, sweep, trace)
+    found = estimate(mdp, as_probabilities(mdp, policy), gamma, how)
+    residual = _residual(mdp, gamma, found.policy, found.values)
+    bound = _proved_bound(mdp, gamma, found.values, residual, tolerance)
+    return Values(mdp, gamma, found.values, found.sweeps, bound)
 
 
 def expected_return(mdp: MDP, policy: ArrayLike, gamma: float, steps: int) -> Floats:
@@ -89,7 +81,7 @@ def expected_return(mdp: MDP, policy: ArrayLike, gamma: float, steps: int) -> Fl
 
 
 def improve_policy(
-    mdp: MDP, policy: ArrayLike, values: ArrayLike, gamma: float, margin: float = 0.0
+    mdp: MDP, policy: ArrayLike, values: ArrayLike, gamma: float, margin: Floats | float = 0.0
 ) -> tuple[Ints, bool]:
     """One greedy pass: the new policy, and whether the old one was stable.
 
@@ -101,7 +93,7 @@ def improve_policy(
     q, states = action_values(mdp, values, gamma), np.arange(mdp.states)
     best = q.argmax(axis=1)
     gain = q[states, best] - q[states, current]
-    rounding = 8 * EPSILON * abs(q[states, best]) + 4 * TINY
+    rounding = TIE * abs(q[states, best]) + 4 * TINY
     replaced = ((gain > margin + rounding) | (current == NO_ACTION)) & ~mdp.terminal
     return np.where(replaced, best, current).astype(np.int32), not replaced.any()
 
@@ -115,24 +107,31 @@ def policy_iteration(
     trace: Trace | None = None,
 ) -> Solution:
     """Evaluate and improve until stable. By default the first policy heads for the best exit."""
-    gamma = _checked(gamma, tolerance, sweep)
-    policy = _first_policy(mdp, gamma, policy)
-    # A gain counts only if the error of evaluation cannot explain it.
-    accuracy = tolerance * (1 - gamma) / 4 or tolerance
-    values = np.full(mdp.states, wandering_value(mdp, gamma))
-    for rounds in count(1):
-        values, _ = _policy_values(mdp, policy, gamma, accuracy, sweep, trace, values)
-        if trace:
-            trace(Round(rounds, as_actions(policy), values))
-        actions, stable = _improve(mdp, policy, values, gamma, accuracy, bool(sweep or trace))
-        if stable:
-            break
-        policy = as_probabilities(mdp, actions)
+    gamma, how = _checked(mdp, gamma), Sweeping(tolerance, sweep, trace)
+    if gamma == 1:
+        undiscounted.require_finite_optimum(mdp)
+    else:  # A gain that hides in the error of evaluation is lost at every step to come.
+        how = replace(how, tolerance=max(tolerance * (1 - gamma) / 4, LEAST_TOLERANCE))
+    policy = shortest_way_out(mdp, gamma) if policy is None else policy
 
+    found, rounds, stable = None, 0, False
+    while not stable:
+        found = estimate_round(mdp, as_probabilities(mdp, policy), gamma, how, found)
+        rounds += 1
+        if trace:
+            trace(Round(rounds, as_actions(found.policy), found.values))
+        policy, stable = improve_policy(mdp, found.policy, found.values, gamma, found.margin)
+        if stable and gamma == 1:
+            policy, stable = undiscounted.rest_where_better(
+                mdp, policy, found.values + found.margin
+            )
+
+    assert found is not None
+    values, actions = found.values, as_actions(found.policy)
     best, residual = _best_actions(mdp, gamma, values)
     if mdp.deterministic:
         actions = break_ties(mdp, gamma, best, actions)
-    residual = max(residual, backup.sweep(mdp.model, gamma, policy, values, np.empty(mdp.states)))
+    residual = max(residual, _residual(mdp, gamma, found.policy, values))
     bound = _proved_bound(mdp, gamma, values, residual, tolerance)
     return Solution(mdp, gamma, values, rounds, bound, actions)
 
@@ -145,10 +144,10 @@ def value_iteration(
     trace: Trace | None = None,
 ) -> Solution:
     """V(s) ← max Q(s, ·) until the values settle; then act greedily."""
-    gamma = _checked(gamma, tolerance, sweep)
+    gamma, how = _checked(mdp, gamma), Sweeping(tolerance, sweep, trace)
     if gamma == 1:
         undiscounted.require_finite_optimum(mdp)
-    values, sweeps = settle(mdp, gamma, BEST, tolerance, sweep, trace)
+    values, sweeps = settle(mdp, gamma, BEST, how)
     best, residual = _best_actions(mdp, gamma, values)
     actions = break_ties(mdp, gamma, best)
     bound = _proved_bound(mdp, gamma, values, residual, tolerance)
@@ -158,49 +157,16 @@ def value_iteration(
     return Solution(mdp, gamma, values, sweeps, bound, actions)
 
 
-def _checked(gamma: float, tolerance: float, sweep: str | None) -> float:
+def _checked(mdp: MDP, gamma: float) -> float:
+    if not isinstance(mdp, MDP):
+        raise InputError("an MDP is needed here; for a grid world, pass world.mdp")
     require_number("gamma", gamma, 0, 1)
-    require_number("tolerance", tolerance, 1e-15, 1e15)
-    require_choice("the sweep", sweep or SWEEPS[0], SWEEPS)
     return float(gamma)
 
 
-def _first_policy(mdp: MDP, gamma: float, policy: ArrayLike | None) -> Floats:
-    if gamma == 1:
-        undiscounted.require_finite_optimum(mdp)
-    policy = as_probabilities(mdp, shortest_way_out(mdp, gamma) if policy is None else policy)
-    return undiscounted.make_finite(mdp, policy) if gamma == 1 else policy
-
-
-def _policy_values(
-    mdp: MDP,
-    policy: Floats,
-    gamma: float,
-    tolerance: float,
-    sweep: str | None,
-    trace: Trace | None,
-    start: Floats | None = None,
-) -> tuple[Floats, int]:
-    if gamma < 1:
-        return settle(mdp, gamma, policy, tolerance, sweep, trace, start)
-    idle, infinite = undiscounted.classify(mdp, policy)
-    undiscounted.refuse_infinite(mdp, infinite, "the policy may never finish")
-    sweeps = settle(mdp, gamma, policy, tolerance, sweep, trace)[1] if sweep or trace else 0
-    return undiscounted.solve_linear(mdp, policy, idle), sweeps
-
-
-def _improve(
-    mdp: MDP, policy: Floats, values: Floats, gamma: float, accuracy: float, textbook: bool
-) -> tuple[Ints, bool]:
-    if gamma < 1:
-        exact = mdp.deterministic and len(mdp.exits) > 0 and not textbook
-        return improve_policy(mdp, policy, values, gamma, 0.0 if exact else 2 * accuracy)
-    margin = _SOLVER_NOISE * float(np.abs(values).max())
-    actions, stable = improve_policy(mdp, policy, values, gamma, margin)
-    if not stable:
-        return actions, False
-    resting = undiscounted.rest_where_better(mdp, actions, values, margin)
-    return resting, np.array_equal(resting, actions)
+def _residual(mdp: MDP, gamma: float, policy: Floats, values: Floats) -> float:
+    """The most that one more backup would move a value."""
+    return backup.sweep(mdp.model, gamma, policy, values, np.empty(mdp.states))
 
 
 def _best_actions(mdp: MDP, gamma: float, values: Floats) -> tuple[Bools, float]:

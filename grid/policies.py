@@ -44,8 +44,12 @@ def as_actions(probabilities: Floats) -> Ints:
     return np.asarray(numbered + NO_ACTION, np.int32)
 
 
+def is_certain(mdp: MDP, probabilities: Floats) -> bool:
+    return bool(np.count_nonzero(probabilities) == np.count_nonzero(~mdp.terminal))
+
+
 def wandering_value(mdp: MDP, gamma: float) -> float:
-    """What a typical state is worth if no exit is ever taken. It only steers the order of work.
+    """What a typical state is worth if no exit is ever taken: a first guess at every value.
 
     At γ = 1 it is the cost of visiting every state once.
     """

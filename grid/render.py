@@ -23,9 +23,12 @@ def value_table(world: GridWorld, values: Floats, most_width: int | None = None)
     """With up to four decimals: as few as the values need, or as fit in `most_width`."""
     values = values.reshape(world.shape)
     shown = values[world.kind < WALL]
+    largest = np.abs(shown).max()
     needed = next((n for n in range(4) if np.allclose(shown, shown.round(n), 0, 5e-5)), 4)
-    for decimals in range(needed, min(needed, 2) - 1, -1):
-        style = f"z.{decimals}f" if np.abs(shown).max() < 1e9 else ".3g"
+    for decimals in range(
+        needed, min(needed, 2 if largest < 5 else 1 if largest < 50 else 0) - 1, -1
+    ):
+        style = f"z.{decimals}f" if largest < 1e9 else ".3g"
         table = _aligned(
             [
                 [
@@ -73,5 +76,5 @@ def _picture(world: GridWorld, marks: dict[State, str], agent: State | None = No
 
 def _aligned(rows: list[list[str]]) -> str:
     size = max(len(cell) for row in rows for cell in row)
-    gap = "  " if size > 2 else " "
+    gap = "  " if size > 2 and len(rows[0]) <= 8 else " "
     return "\n".join(gap.join(cell.rjust(size) for cell in row) for row in rows)

@@ -23,9 +23,11 @@ _MOST_STEPS_LISTED = 30
 def describe_world(world: GridWorld) -> None:
     rows, columns = world.shape
     print(
-        f"{world.name}: {rows}x{columns}, gamma {world.gamma:g}, slip {world.slip:.4g}, "
+        f"{world.name}: {rows}x{columns}, gamma {world.gamma:.15g}, slip {world.slip:.4g}, "
         f"step reward {world.step_reward:g}"
     )
+    if not np.any(world.kind == END):
+        print("No cell of this map ends the episode.")
 
 
 def show_event(world: GridWorld, event: Sweep | Round) -> None:
@@ -65,12 +67,16 @@ def show_walk(walk: Walk, delay: float) -> None:
     world, actions = walk.world, [ACTIONS.index(action) for action in walk.actions]
     if _might_fit(world):
         print()
-        if sys.stdout.isatty() and delay > 0 and world.shape[0] < shutil.get_terminal_size().lines:
+        if (
+            sys.stdout.isatty()
+            and delay > 0
+            and world.shape[0] + 1 < shutil.get_terminal_size().lines
+        ):
             for step in np.unique(np.linspace(0, len(actions), 40).astype(int))[:-1]:
                 frame = render.path_table(world, walk.path[: step + 1], actions[:step])
-                print(frame.replace("\n", "\x1b[K\n"), end="\x1b[K\n", flush=True)
+                print(f"{frame}\nstep {step:,} of {len(actions):,}", flush=True)
                 time.sleep(delay)
-                print(f"\x1b[{world.shape[0]}F\x1b[J", end="")
+                print(f"\x1b[{world.shape[0] + 1}F\x1b[J", end="")
         print(render.path_table(world, walk.path, actions))
     print()
     for step, action in enumerate(walk.actions[:_MOST_STEPS_LISTED]):

@@ -7,14 +7,16 @@ from math import isqrt
 import numpy as np
 
 from grid import backup
-from grid.backup import BEST, BLOCK, EPSILON, TINY
+from grid.backup import BEST, BLOCK, EPSILON, TINY, Agenda
 from grid.common.arrays import Floats, Ints
+from grid.common.errors import InputError, require_choice, require_number
 from grid.mdp import MDP
-from grid.policies import search_from_exits, wandering_value
+from grid.policies import is_certain, search_from_exits, wandering_value
 from grid.search import predecessors
 from grid.undiscounted import most_steps
 
 SWEEPS = ("in-place", "synchronous")
+LEAST_TOLERANCE = 1e-15
 _PATIENCE = 2000
 """At γ = 1 sweeps may never settle. After this many, the caller finishes by an exact method."""
 
@@ -38,29 +40,43 @@ class Round:
 Trace = Callable[[Sweep | Round], None]
 
 
+@dataclass(frozen=True)
+class Sweeping:
+    """How the caller wants the values found."""
+
+    tolerance: float
+    sweep: str | None
+    trace: Trace | None
+
+    def __post_init__(self) -> None:
+        require_number("tolerance", self.tolerance, LEAST_TOLERANCE, 1e15)
+        require_choice("the sweep", self.sweep or SWEEPS[0], SWEEPS)
+        if self.trace and not callable(self.trace):
+            raise InputError("trace is a function that is shown each sweep, such as print")
+
+    @property
+    def textbook(self) -> bool:
+        return bool(self.sweep or self.trace)
+
+
 def horizon(mdp: MDP, gamma: float, least_value: float) -> float:
     """How many steps an error of one backup can add up over."""
     return 1 / (1 - gamma) if gamma < 1 else most_steps(mdp, least_value)
 
 
 def settle(
-    mdp: MDP,
-    gamma: float,
-    policy: Floats,
-    tolerance: float,
-    sweep: str | None,
-    trace: Trace | None,
-    start: Floats | None = None,
+    mdp: MDP, gamma: float, policy: Floats, how: Sweeping, start: Floats | None = None
 ) -> tuple[Floats, int]:
     """The values of `policy`, or of `BEST`, and how many sweeps they took."""
+    guess = wandering_value(mdp, gamma)
+    steps = horizon(mdp, gamma, guess)
     # Some of the tolerance is kept back for rounding.
-    steps = horizon(mdp, gamma, wandering_value(mdp, gamma))
-    threshold = 0.8 * tolerance / steps if steps < np.inf else tolerance
-    if sweep or trace:
-        return _textbook(mdp, gamma, policy, threshold, sweep == "synchronous", trace)
-    if len(mdp.exits) == 0 and gamma < 1:
-        return _until_level(mdp, gamma, policy, threshold, start)
-    return _outwards(mdp, gamma, policy, threshold, start)
+    threshold = 0.8 * how.tolerance / steps if steps < np.inf else how.tolerance
+    if how.textbook:
+        return _textbook(mdp, gamma, policy, threshold, how.sweep == "synchronous", how.trace)
+    values = np.where(mdp.terminal, 0.0, guess if start is None else start)
+    in_place = _until_level if len(mdp.exits) == 0 and gamma < 1 else _outwards
+    return values, in_place(mdp, gamma, policy, threshold, values)
 
 
 def _textbook(
@@ -77,16 +93,10 @@ def _textbook(
             return values, sweeps
 
 
-def _until_level(
-    mdp: MDP, gamma: float, policy: Floats, threshold: float, start: Floats | None
-) -> tuple[Floats, int]:
+def _until_level(mdp: MDP, gamma: float, policy: Floats, threshold: float, values: Floats) -> int:
     """With no exits, a change shared by all states just repeats, shrinking by γ. So sweep until
     all change alike, then add the whole series at once (MacQueen's bounds)."""
-    values, sweeps, live = (
-        np.where(mdp.terminal, 0.0, 0.0 if start is None else start),
-        0,
-        ~mdp.terminal,
-    )
+    live, sweeps = ~mdp.terminal, 0
     while live.any():
         old_values = values.copy()
         backup.sweep(mdp.model, gamma, policy, old_values, values)
@@ -95,59 +105,46 @@ def _until_level(
         if np.ptp(changes) <= 2 * max(threshold, _rounding(values)):
             values[live] += gamma / (1 - gamma) * (changes.min() + changes.max()) / 2
             break
-    return values, sweeps
+    return sweeps
 
 
-def _outwards(
-    mdp: MDP, gamma: float, policy: Floats, threshold: float, start: Floats | None
-) -> tuple[Floats, int]:
-    """In-place sweeps that visit states nearest the best exit first, and skip settled ones.
-
-    Without chance, one sweep in that order is exact. With it, the sweeps take in a little more
-    of the order each time, so that far states wait until the values they need are nearly right.
-    """
-    values = np.where(mdp.terminal, 0, wandering_value(mdp, gamma) if start is None else start)
-    allowed = mdp.legal if policy is BEST else policy > 0
-    certain = policy is BEST or np.count_nonzero(allowed) <= np.count_nonzero(~mdp.terminal)
-    if certain:
-        search = search_from_exits(mdp, gamma, allowed)
-        unreached = np.flatnonzero(np.isinf(search.distance) & ~mdp.terminal)
-        order = np.concatenate([search.order, unreached.astype(np.uint32)])
-    else:  # A wandering policy has no direction to follow, and memory order is fastest.
-        order = np.flatnonzero(~mdp.terminal).astype(np.uint32)
-    rank = np.zeros(mdp.states, np.uint32)
-    rank[order] = np.arange(len(order), dtype=np.uint32)
-
-    blocks = len(order) // BLOCK + 1
-    stride = blocks
+def _outwards(mdp: MDP, gamma: float, policy: Floats, threshold: float, values: Floats) -> int:
+    """In-place sweeps that visit states nearest the best exit first, and skip settled ones."""
+    certain = policy is BEST or is_certain(mdp, policy)
+    # A random policy has no direction to follow, and memory order is fastest.
+    order = _from_exits(mdp, gamma, policy) if certain else np.flatnonzero(~mdp.terminal)
+    agenda = _new_agenda(mdp, order)
+    blocks = stride = len(agenda.stale_block)
     if certain and mdp.deterministic:
+        # One sweep in this order is exact, so even the smallest value is worth passing on.
         threshold = TINY
     elif certain:
-        threshold = max(
-            threshold, 2 * _rounding(values), 2 * _rounding(mdp.model.reward.ravel()[mdp.exits])
-        )
+        # Each sweep takes in about one more ring of states, so that far ones wait until the
+        # values that they need are nearly right.
         stride = 1 + isqrt(len(order)) // BLOCK
-    leap = bool(certain and not mdp.deterministic and gamma < 1)
-    stale, stale_block = np.ones(len(order), bool), np.ones(blocks, bool)
-    links, sweeps = predecessors(mdp), 0
-    while stale_block.any() and not (gamma == 1 and sweeps > blocks // stride + _PATIENCE):
+        prizes = mdp.model.reward.ravel()[mdp.exits]
+        threshold = max(threshold, 2 * _rounding(values), 2 * _rounding(prizes))
+
+    leap, sweeps = certain and gamma < 1, 0
+    most_sweeps = blocks // stride + _PATIENCE if gamma == 1 else np.inf
+    while agenda.stale_block.any() and sweeps < most_sweeps:
         sweeps += 1
         reach = min(sweeps * stride, blocks)
-        backup.sweep_stale(
-            mdp.model,
-            gamma,
-            policy,
-            values,
-            threshold,
-            leap,
-            order,
-            rank,
-            links,
-            stale,
-            stale_block,
-            reach,
-        )
-    return values, sweeps
+        backup.sweep_stale(mdp.model, gamma, policy, values, threshold, leap, agenda, reach)
+    return sweeps
+
+
+def _from_exits(mdp: MDP, gamma: float, policy: Floats) -> Ints:
+    search = search_from_exits(mdp, gamma, mdp.legal if policy is BEST else policy > 0)
+    unreached = np.flatnonzero(np.isinf(search.distance) & ~mdp.terminal)
+    return np.concatenate([search.order, unreached.astype(np.uint32)])
+
+
+def _new_agenda(mdp: MDP, order: Ints) -> Agenda:
+    order, rank = order.astype(np.uint32, copy=False), np.zeros(mdp.states, np.uint32)
+    rank[order] = np.arange(len(order), dtype=np.uint32)
+    stale, stale_block = np.ones(len(order), bool), np.ones(len(order) // BLOCK + 1, bool)
+    return Agenda(order, rank, stale, stale_block, *predecessors(mdp))
 
 
 def _rounding(values: Floats) -> float:

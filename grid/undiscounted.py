@@ -2,14 +2,24 @@
 
 import numpy as np
 
+from grid.backup import EPSILON
 from grid.common.arrays import Bools, Floats, Ints
 from grid.common.errors import InputError
 from grid.mdp import MDP
-from grid.policies import resting_actions, search_from_exits, shortest_way_out
+from grid.policies import resting_actions, search_from_exits
 from grid.search import NO_ACTION, endless_actions, search_back
 
+_MOST_STEPS = 1e9
+"""Rounding error adds up over an episode. Past this length it would reach the sixth digit."""
+_LEAST_GAIN = 1e-10
+"""Relative to a value. Smaller gains would only lure the policy into ever longer waits."""
 
-class InfiniteValueError(InputError):
+
+class UnfinishedError(InputError):
+    """At γ = 1, episodes never end, or take too long for their values to be computed."""
+
+
+class InfiniteValueError(UnfinishedError):
     """At γ = 1, `states` collect rewards without end."""
 
     def __init__(self, message: str, states: Ints) -> None:
@@ -17,7 +27,7 @@ class InfiniteValueError(InputError):
         self.states = states
 
 
-def refuse_infinite(mdp: MDP, infinite: Bools, problem: str) -> None:
+def _refuse_infinite(mdp: MDP, infinite: Bools, problem: str) -> None:
     if infinite.any():
         states = np.flatnonzero(infinite)
         raise InfiniteValueError(
@@ -29,12 +39,12 @@ def refuse_infinite(mdp: MDP, infinite: Bools, problem: str) -> None:
 
 def require_finite_optimum(mdp: MDP) -> None:
     gaining = endless_actions(mdp, mdp.model.reward > 0) != NO_ACTION
-    refuse_infinite(mdp, gaining, "an agent can gain for ever and never finish")
+    _refuse_infinite(mdp, gaining, "an agent can gain for ever and never finish")
     trapped = np.isinf(search_from_exits(mdp, 1, mdp.legal, or_rest=True).distance)
-    refuse_infinite(mdp, trapped & ~mdp.terminal, "no policy can ever finish")
+    _refuse_infinite(mdp, trapped & ~mdp.terminal, "no policy can ever finish")
 
 
-def classify(mdp: MDP, policy: Floats) -> tuple[Bools, Bools]:
+def _classify(mdp: MDP, policy: Floats) -> tuple[Bools, Bools]:
     """The states where `policy` will never be paid again, and those with no finite value."""
     played = policy > 0
 
@@ -49,46 +59,48 @@ def classify(mdp: MDP, policy: Floats) -> tuple[Bools, Bools]:
     return idle, can_reach(stuck[:, None])
 
 
-def make_finite(mdp: MDP, policy: Floats) -> Floats:
-    """`policy`, but heading for an exit wherever it would never finish."""
-    _, infinite = classify(mdp, policy)
-    if not infinite.any():
-        return policy
-    way_out = shortest_way_out(mdp, 1)[:, None] == np.arange(mdp.actions)
-    return np.where(infinite[:, None], way_out, policy)
-
-
-def rest_where_better(mdp: MDP, actions: Ints, values: Floats, margin: float) -> Ints:
-    """Idling for ever is worth 0, yet one step of it never looks better than what follows."""
+def rest_where_better(mdp: MDP, actions: Ints, values: Floats) -> tuple[Ints, bool]:
+    """The improvement that a greedy pass misses: idling for ever is worth 0, yet one step of it
+    never looks better than what follows. Also says whether `actions` were stable."""
     resting = resting_actions(mdp)
-    return np.where((resting != NO_ACTION) & (values < -margin), resting, actions)
+    better = (resting != NO_ACTION) & (resting != actions) & (values < 0)
+    return np.where(better, resting, actions), not better.any()
 
 
-def solve_linear(mdp: MDP, policy: Floats, idle: Bools) -> Floats:
-    """V = r + P V, solved directly for the states that are not idle."""
+def solve_linear(mdp: MDP, policy: Floats) -> tuple[Floats, Floats]:
+    """V = r + P V, solved directly; and for each state, the least gain that is surely real."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
+    idle, infinite = _classify(mdp, policy)
+    _refuse_infinite(mdp, infinite, "the policy may never finish")
     model, pairs = mdp.model, mdp.states * mdp.actions
     outcomes = sparse.csr_array(
         (model.probability, model.successor, model.first_outcome), (pairs, mdp.states)
     )
     choices = sparse.csr_array(
-        (policy.ravel(), np.arange(pairs), np.arange(0, pairs + 1, mdp.actions))
+        ((policy * ~idle[:, None]).ravel(), np.arange(pairs), np.arange(0, pairs + 1, mdp.actions))
     )
-    active, values = np.flatnonzero(~idle), np.zeros(mdp.states)
-    if len(active):
-        steps = (choices @ outcomes)[active][:, active]
-        rewards = (policy * np.where(policy > 0, model.reward, 0)).sum(axis=1)
-        system = sparse.csc_array(sparse.eye_array(len(active)) - steps)
-        try:
-            # The diagonal dominates, so pivoting would gain nothing and fill the factors in.
-            values[active] = splu(system, diag_pivot_thresh=0).solve(rewards[active])
-        except RuntimeError:  # Singular, as far as rounding can tell.
-            values[active] = np.nan
-    if not np.isfinite(values).all():
-        raise InputError("at gamma 1 this policy takes too long to finish; use a gamma below 1")
-    return values
+    rewards = choices @ np.where(policy > 0, model.reward, 0).ravel()
+    system = sparse.csc_array(sparse.eye_array(mdp.states) - choices @ outcomes)
+
+    too_slow = UnfinishedError(
+        f"at gamma 1 the policy takes over {_MOST_STEPS:.0e} steps to finish, so rounding would "
+        "spoil its values. Use a gamma below 1"
+    )
+    try:
+        # The diagonal dominates, so pivoting would gain nothing and fill the factors in.
+        solve = splu(system, diag_pivot_thresh=0).solve
+    except RuntimeError:
+        raise too_slow from None
+    steps = solve(np.ones(mdp.states))
+    if not np.all((steps > 0.5) & (steps < _MOST_STEPS)):
+        raise too_slow
+
+    values = solve(rewards)
+    error = solve(abs(system @ values - rewards) + 4 * EPSILON * abs(values))
+    error_ahead = (outcomes @ error).reshape(-1, mdp.actions).max(axis=1)
+    return values, 2 * error_ahead + _LEAST_GAIN * abs(values)
 
 
 def most_steps(mdp: MDP, least_value: float) -> float:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 from grid.common.errors import require_whole
 
@@ -47,14 +48,21 @@ def stop_if_abandoned() -> None:
 
 
 @contextmanager
-def deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C, and a polite kill, into an event that the caller checks when it can stop."""
+def deferred_interrupt(announce: bool) -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C, or polite kill, into an event that the caller checks when it can."""
     interrupt = threading.Event()
     on_main_thread = threading.current_thread() is threading.main_thread()
     signals = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    previous = [signal.signal(number, lambda *_: interrupt.set()) for number in signals]
+
+    def defer(number: int, _: object) -> None:
+        interrupt.set()
+        signal.signal(number, previous[number])
+        if announce:
+            os.write(2, b"\nFinishing this round, to save it. Ctrl-C again abandons it.\n")
+
+    previous: dict[int, Any] = {number: signal.signal(number, defer) for number in signals}
     try:
         yield interrupt
     finally:
-        for number, handler in zip(signals, previous, strict=True):
+        for number, handler in previous.items():
             signal.signal(number, handler)

@@ -27,6 +27,7 @@ def load_function(reference: str) -> Callable[..., Any]:
     if not path.is_file():
         raise InputError(f"there is no file {path}")
     folder = str(path.resolve().parent)
+    imported = set(sys.modules)
     sys.path.insert(0, folder)  # As `python file.py` would, for the modules beside it.
     try:
         with redirect_stdout(sys.stderr):
@@ -35,6 +36,9 @@ def load_function(reference: str) -> Callable[..., Any]:
         raise InputError(f"{path} failed to load: {describe_failure(error)}") from error
     finally:
         sys.path.remove(folder)
+        for name in set(sys.modules) - imported:  # Those modules may be edited too.
+            if getattr(sys.modules[name], "__file__", None) == str(Path(folder, f"{name}.py")):
+                del sys.modules[name]
     function = names.get(match["function"])
     if not callable(function):
         raise InputError(f"{path} defines no function {match['function']!r}")

@@ -107,3 +107,18 @@ def test_help_imports_nothing_heavy():
     _, imports = start("--help", ("-X", "importtime", "-m", "selfplay")).communicate()
     assert "typer" in imports
     assert not any(name in imports for name in ("numpy", "numba", "matplotlib"))
+
+
+def test_a_rule_that_loops_for_ever_can_be_stopped():
+    Path("mine.py").write_text(
+        "def rule(step):\n    while step.epsilon < 2:\n        pass\n    return 0.0\n"
+    )
+    with start("train --algo mine.py:rule --out a.npz") as process:
+        wait_for("a.npz.checkpoint", process)
+        for _ in range(3):
+            time.sleep(0.3)
+            process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(timeout=10) == -signal.SIGINT
+        finally:
+            process.kill()

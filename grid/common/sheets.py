@@ -1,6 +1,7 @@
 """Text files as editors and spreadsheets save them."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,6 @@ from pathlib import Path
 from grid.common.errors import InputError
 
 _TYPOGRAPHY = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00a0": " ", "\u2026": "..."}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -41,12 +41,16 @@ def split_line(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(text) is not None
-
-
 def parse_number(text: str) -> float:
-    return float(text.replace(",", "."))
+    """With a decimal point or comma. What is not a number gives NaN."""
+    try:
+        return math.nan if "_" in text else float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def is_number(text: str) -> bool:
+    return math.isfinite(parse_number(text))
 
 
 def ambiguous_number(numbers: Iterable[str]) -> str | None:

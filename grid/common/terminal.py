@@ -5,9 +5,10 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from grid.common.errors import InputError
 
@@ -59,7 +60,7 @@ def new_console() -> "Console":
 
 
 def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
-    from typer import Typer
+    from typer import Exit, Option, Typer
 
     # Plain help: Rich's would take longer to import than everything else together.
     app = Typer(
@@ -70,9 +71,30 @@ def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+
+    def show_version(asked: bool) -> None:
+        if asked:
+            from importlib.metadata import version
+
+            print(version("selfplay-tictactoe"))
+            raise Exit
+
+    @app.callback()
+    def _(
+        version: Annotated[
+            bool, Option("--version", help="Show the version and exit.", callback=show_version)
+        ] = False,
+    ) -> None: ...
+
     for command in commands:
         app.command()(command)
     return app
+
+
+def _interrupt_once(number: int, _: object) -> None:
+    """If cleaning up hangs, as it does on a rule with an endless loop, the next Ctrl-C kills."""
+    signal.signal(number, signal.SIG_DFL)
+    raise KeyboardInterrupt
 
 
 def run_command(app: Callable[[], object]) -> None:
@@ -83,10 +105,12 @@ def run_command(app: Callable[[], object]) -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    previous = signal.signal(signal.SIGINT, _interrupt_once)
     try:
         try:
             app()
         finally:
+            signal.signal(signal.SIGINT, previous)
             gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:

@@ -51,7 +51,7 @@ def restore_checkpoint(league: League, path: Path) -> None:
     if changes:
         raise InputError(
             f"cannot resume: the run began with {changes[0]}. "
-            "Give the options it began with, or start afresh with --force"
+            "Give the options it began with, or start afresh with --force in place of --resume"
         )
 
 

@@ -30,6 +30,7 @@ class Entrant:
     name: str
     players: list[Player]
     """One, or an algorithm's agent for each seed."""
+    seats: tuple[int, ...]
 
 
 def gather_entrants(
@@ -51,6 +52,15 @@ def gather_entrants(
             with _noting_failure(entrant, broken):
                 opened[index] = open_agent(entrant)
 
+    unused = {name for name, value in options.items() if value is not None} - {
+        "game",
+        "misere",
+        "seed",
+    }
+    if unused and not algorithms:
+        raise InputError(
+            f"{min(unused)!r} would be a training option, but no entrant is an algorithm"
+        )
     game = choose_game(list(opened.values()), options.get("game"), bool(options.get("misere")))
     plans = make_plans(list(algorithms.values()), **options | {"game": game}) if algorithms else []
     players: dict[int, list[Player]] = {}
@@ -67,7 +77,9 @@ def gather_entrants(
 
     order = sorted(players)
     names = distinct_names([given[i] for i in order], [players[i][0].name for i in order])
-    return [Entrant(name, players[i]) for name, i in zip(names, order, strict=True)], broken
+    return [
+        Entrant(name, players[i], players[i][0].seats) for name, i in zip(names, order, strict=True)
+    ], broken
 
 
 def _train_all(plans: list[Plan], progress: bool) -> list[Player]:

@@ -102,7 +102,7 @@ class League:
             self.policies[self._exploiter_row(index)] = response
 
         started = time.perf_counter()
-        matches = member.matchmaker.next_matches()
+        matches = member.matchmaker.next_matches(self.policies)
         if self._traced_episode and learner.episodes < self._traced_episode <= until:
             learner.play(matches, self._traced_episode)
             self.trace = list(learner.last_updates())
@@ -124,8 +124,8 @@ class League:
         )
         # To spar with itself a learner needs both seats, even if only one is kept.
         seats = self.plan.seats if isinstance(self.plan.against, Player) else (X, O)
-        matchmaker = Matchmaker(self._opponents(index), seats, self.policies)
-        learner.play(matchmaker.next_matches(), until=0)  # Compiles, off the clock.
+        matchmaker = Matchmaker(self._opponents(index), seats)
+        learner.play(matchmaker.next_matches(self.policies), until=0)  # Compiles, off the clock.
         measures = np.zeros((self.rounds + 1, 2, 4))
         measures[0] = measure(self.graph, self.graph.uniform)
         ends = round_ends(settings.episodes, self.rounds)
@@ -157,6 +157,10 @@ class League:
 
     def _exploiter_row(self, index: int) -> int:
         return self._snapshot_row(index, SNAPSHOTS_EACH)
+
+    def dismiss_opponents(self) -> None:
+        """Free their memory, which on a large board would crowd whatever comes next."""
+        del self.policies
 
     def agents(self) -> list[Agent]:
         """The learners as they stand, detached from the run."""

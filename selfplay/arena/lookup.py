@@ -8,6 +8,7 @@ from typing import TypeAlias
 from grid.common.errors import InputError
 from grid.common.files import PathLike
 from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.function import FunctionPlayer, MoveFunction
 from selfplay.players.player import Player
@@ -17,6 +18,7 @@ from selfplay.user_code import is_function_reference, load_function
 
 PlayerLike: TypeAlias = Player | PathLike | MoveFunction
 
+_KINDS = f"a player is {', '.join(BUILT_IN)}, an agent file, a CSV table or file.py:function"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
@@ -46,12 +48,16 @@ def open_agent(player: PlayerLike) -> PlayerLike:
 
 
 def require_known(player: object) -> None:
-    text = str(player)
-    if not (text.lower() in BUILT_IN or is_function_reference(text) or Path(text).is_file()):
-        raise InputError(
-            f"there is no file or player {text!r}; a player is {', '.join(BUILT_IN)}, "
-            "an agent file, a CSV table or file.py:function"
-        )
+    if not isinstance(player, str | os.PathLike):
+        raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
+    text = os.fspath(player)
+    if text.lower() in BUILT_IN or is_function_reference(text) or Path(text).is_file():
+        return
+    if is_algorithm_name(text):
+        raise InputError(f"{text} must be trained first: selfplay train --algo {text}")
+    meant = [*Path(text).glob("*.npz"), *filter(Path.is_file, [Path(f"{text}.npz")])]
+    advice = f"did you mean {min(meant)}?" if meant else _KINDS
+    raise InputError(f"there is no file or player {text!r}; {advice}")
 
 
 def choose_game(opened: Sequence[object], game: str | Game | None, misere: bool) -> Game:

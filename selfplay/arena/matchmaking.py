@@ -33,8 +33,8 @@ class Opponent(NamedTuple):
 class Matchmaker:
     """Arranges one learner's games, a round at a time. Arrays are by seat, then opponent."""
 
-    def __init__(self, opponents: list[Opponent], seats: tuple[int, ...], policies: Floats) -> None:
-        self._opponents, self._policies = opponents, policies
+    def __init__(self, opponents: list[Opponent], seats: tuple[int, ...]) -> None:
+        self._opponents = opponents
         self._lineups = np.array(
             [
                 (LEARNER, opponent.row) if seat == X else (opponent.row, LEARNER)
@@ -57,11 +57,11 @@ class Matchmaker:
         priority = trouble**_FOCUS * (self._fixed == 0)
         return np.asarray(self._fixed + self._left * priority / priority.sum(axis=1, keepdims=True))
 
-    def next_matches(self) -> Matches:
+    def next_matches(self, policies: Floats) -> Matches:
         limits = self.shares().cumsum()
         order = limits.searchsorted(_EVENLY_SPREAD * limits[-1])
         results = np.zeros((len(self._lineups), 3), np.int64)
-        return Matches(self._policies, self._lineups, self._noise, order, results)
+        return Matches(policies, self._lineups, self._noise, order, results)
 
     def record(self, matches: Matches) -> None:
         results = np.where(self._learner_is_x, matches.results, matches.results[:, ::-1])

@@ -22,7 +22,7 @@ _SMALL_BOARD = Settings(
     epsilon=0.01,
     gamma=1.0,
     symmetry=True,
-    openings=6,
+    random_openings=6,
     initial_value=1.0,
     o_noise=0.2,
     x_noise=0.2,
@@ -31,14 +31,14 @@ _SMALL_BOARD = Settings(
 # ones; an O that meets them learns to gamble.
 _TIC_TAC_TOE = replace(_SMALL_BOARD, o_noise=0.85, x_noise=0.3)
 _QUICK = replace(_SMALL_BOARD, episodes=10_000, alpha=0.7, epsilon=0.0, afterstates=True)
-_MEDIUM_BOARD = replace(_SMALL_BOARD, episodes=5_000_000, openings=9)
+_MEDIUM_BOARD = replace(_SMALL_BOARD, episodes=5_000_000, random_openings=9)
 # Above 12 cells there are too many moves to try, so pessimism keeps to lines that have worked.
 _LARGE_BOARD = replace(
     _SMALL_BOARD,
     episodes=4_000_000,
     alpha="0.6:0.05",
     epsilon="0.01:0@500000",
-    openings=0,
+    random_openings=0,
     initial_value=-0.4,
 )
 
@@ -96,7 +96,7 @@ def make_plan(algos: Sequence[AlgorithmLike], **options: Unpack[PlanOptions]) ->
         raise InputError(f"name each algorithm once, not: {', '.join(names) or 'none'}")
     learners = [plan.learners[0] for plan in plans]
     if (episodes := options.get("episodes")) is not None:
-        require_whole("episodes", episodes, len(plans), MAX_EPISODES)
+        require_whole("episodes, which the learners share,", episodes, len(plans), MAX_EPISODES)
         learners = [
             (algorithm, replace(settings, episodes=len(range(index, episodes, len(plans)))))
             for index, (algorithm, settings) in enumerate(learners)

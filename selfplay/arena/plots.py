@@ -18,7 +18,7 @@ def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
     titles = [f"% won as {'XO'[seat]} against random" for seat in seats]
     figure, (*win_panels, blunder_panel) = curve_panels(
         f"Exact learning curves on {agents[0].game}",
-        [*titles, "boards with a blunder (●: unbeatable from here)"],
+        [*titles, "blunders (●: unbeatable from here)"],
         legend_rows=(len(agents) + 2) // 3,
     )
     for agent in agents:
@@ -34,9 +34,10 @@ def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
 
 
 def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
-    scores = tournament.cross_table()
-    names = [literal(standing.name[-30:]) for standing in tournament.standings]
-    count, named = len(names), len(names) <= _MOST_NAMED
+    *seated, scores = tournament.cross_table()
+    x_names, o_names = ([literal(name[-30:]) for name in names] for names in seated)
+    names, count = x_names + o_names, max(scores.shape)
+    named = count <= _MOST_NAMED
     side = min(8.0, max(3.5, 0.65 * count))
     margin = 0.6 + 0.08 * max(map(len, names)) * named
     below = 0.3 + 0.7 * margin
@@ -44,12 +45,13 @@ def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
         side + margin + 0.5, side + below + 0.8, left=margin + 0.1, right=0.4, bottom=below, top=0.8
     )
     panel = figure.subplots()
-    panel.imshow(scores, cmap="RdBu", vmin=0, vmax=1, interpolation="nearest")
+    panel.imshow(scores, cmap="RdBu", vmin=0, vmax=1, interpolation="nearest", aspect="auto")
+    panel.set_facecolor("0.7")  # Shows through where a pair did not play.
     panel.set_title("X's exact score\nblue: X wins; red: O wins", y=1.0, fontsize=11)
     panel.set(xlabel="O" if named else "O, by rank", ylabel="X" if named else "X, by rank")
     if named:
-        panel.set_xticks(range(count), names, rotation=35, ha="right")
-        panel.set_yticks(range(count), names)
+        panel.set_xticks(range(len(o_names)), o_names, rotation=35, ha="right")
+        panel.set_yticks(range(len(x_names)), x_names)
     if count <= _MOST_NUMBERED:
         for row, column in np.argwhere(~np.isnan(scores)):
             score = scores[row, column]

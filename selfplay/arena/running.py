@@ -1,20 +1,21 @@
 """Running a league for a user: progress, threads, Ctrl-C, and files that are never lost."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from grid.common.errors import InputError
-from grid.common.files import check_output
+from grid.common.files import PathLike, check_output
 from grid.common.terminal import progress_bar
 from selfplay.arena.checkpoint import restore_checkpoint, save_checkpoint, saved_options
 from selfplay.arena.league import League
 from selfplay.arena.plan import Plan
-from selfplay.learning.settings import plain
 from selfplay.parallel import Interrupted, count_workers, deferred_interrupt, thread_pool
 from selfplay.storage.agent_file import save
-from selfplay.user_code import is_function_reference
+from selfplay.storage.options import recall, require_out_to_resume, storable
 
 CHECKPOINT_SECONDS = 20.0
 
@@ -27,19 +28,22 @@ class Destination:
     checkpoint: Path
     force: bool
     resume: bool
+    resuming: bool
+    """Whether there was a checkpoint to resume before this run wrote its own."""
 
-    @property
-    def resuming(self) -> bool:
-        return self.resume and self.checkpoint.exists()
+    @staticmethod
+    def at(checkpoint: PathLike | None, force: bool, resume: bool) -> "Destination | None":
+        require_out_to_resume(checkpoint, resume)
+        if not checkpoint:
+            return None
+        return Destination(Path(checkpoint), force, resume, resume and Path(checkpoint).exists())
 
     @property
     def may_replace(self) -> bool:
         return self.force or self.resuming
 
     def with_saved_options(self, options: dict[str, Any]) -> dict[str, Any]:
-        given = {name: value for name, value in options.items() if value is not None}
-        saved = saved_options(self.checkpoint) if self.resuming else {}
-        return _storable(saved) | given
+        return recall(saved_options(self.checkpoint) if self.resuming else {}, options)
 
     def check(self, paths: list[Path]) -> None:
         if self.checkpoint.exists() and not self.may_replace:
@@ -53,6 +57,7 @@ class Destination:
             check_output(path, self.may_replace)
 
 
+@contextmanager
 def run_league(
     plan: Plan,
     destination: Destination | None,
@@ -61,16 +66,19 @@ def run_league(
     progress: bool,
     workers: int | None = None,
     traced_episode: int | None = None,
-) -> League:
-    """Play the league to its end and save its agents. On Ctrl-C, save them and a checkpoint."""
+) -> Iterator[League]:
+    """Play the league to its end and save its agents. On Ctrl-C, save them and a checkpoint.
+
+    The run can be resumed until the caller, who may have more to save, leaves the block.
+    """
     workers = min(count_workers(workers), len(plan.learners))
-    with deferred_interrupt() as interrupt, thread_pool(workers) as pool:
+
+    def checkpoint(force: bool = True) -> None:
+        if destination:
+            save_checkpoint(league, storable(options), destination.checkpoint, force)
+
+    with deferred_interrupt(progress) as interrupt, thread_pool(workers) as pool:
         league = League(plan, traced_episode)
-
-        def checkpoint(force: bool = True) -> None:
-            if destination:
-                save_checkpoint(league, _storable(options), destination.checkpoint, force)
-
         if destination and destination.resuming:
             restore_checkpoint(league, destination.checkpoint)
         elif destination:
@@ -80,7 +88,7 @@ def run_league(
         try:
             with progress_bar(plan.episodes, "episode", progress, league.episodes) as bar:
                 while not league.finished and not interrupt.is_set():
-                    league.play_round(pool.map if workers > 1 else map)
+                    league.play_round(pool.map)
                     bar.update(league.episodes - bar.n)
                     if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                         checkpoint()
@@ -94,21 +102,17 @@ def run_league(
             checkpoint()
         # Stopped before the first game, there is nothing worth replacing an older agent with.
         if destination and league.episodes:
-            for agent, path in zip(league.agents(), agent_paths, strict=True):
-                save(agent, path, destination.may_replace)
+            try:
+                for agent, path in zip(league.agents(), agent_paths, strict=True):
+                    save(agent, path, destination.may_replace)
+            except InputError as error:
+                with suppress(InputError):
+                    checkpoint()
+                raise InputError(f"{error}. Once that is put right, use --resume") from error
         if not league.finished:
             raise Interrupted(f"Stopped after {league.episodes:,} of {plan.episodes:,} episodes.")
+
+        league.dismiss_opponents()
+        yield league
         if destination:
             destination.checkpoint.unlink(missing_ok=True)
-    return league
-
-
-def _storable(options: dict[str, Any]) -> dict[str, Any]:
-    """Options that are plain data. Code is never named in a checkpoint, nor run from one."""
-
-    def is_data(value: object) -> bool:
-        if isinstance(value, list):
-            return all(map(is_data, value))
-        return isinstance(value, int | float | str) and not is_function_reference(str(value))
-
-    return {name: plain(value) for name, value in options.items() if is_data(plain(value))}

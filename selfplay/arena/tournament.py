@@ -63,15 +63,20 @@ class Tournament:
     """The files left out, and why."""
     notes: list[str]
 
-    def cross_table(self) -> Floats:
-        """X's score (X by row, O by column, both in order of rank); NaN if unplayed."""
-        return _x_scores([standing.name for standing in self.standings], self.games)
+    def cross_table(self) -> tuple[list[str], list[str], Floats]:
+        """Who played X, who played O, both by rank; and X's scores, with NaN where unplayed."""
+        rank = {standing.name: at for at, standing in enumerate(self.standings)}
+        x_names, o_names = (
+            sorted(dict.fromkeys(names), key=lambda name: rank.get(name, len(rank)))
+            for names in ([game.x for game in self.games], [game.o for game in self.games])
+        )
+        return x_names, o_names, _x_scores(x_names, o_names, self.games)
 
 
 def tournament(
     entrants: Sequence[EntrantLike],
     *,
-    opening_plies: int = 0,
+    openings: int = 0,
     seeds: int = DEFAULT_SEEDS,
     progress: bool = False,
     **options: Unpack[PlanOptions],
@@ -79,7 +84,7 @@ def tournament(
     """Let every entrant meet every other, as X and as O.
 
     An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
-    `opening_plies` averages each game over all openings of that length.
+    `openings` averages each game over all openings of that length.
     """
     if isinstance(entrants, str) or len(entrants) < 2:
         raise InputError("a tournament needs at least two entrants")
@@ -89,20 +94,25 @@ def tournament(
             "\n".join(["a tournament needs two entrants that work:", *broken.values()])
         )
     game = field[0].players[0].game
-    require_whole("openings", opening_plies, 0, game.cells - 1)
+    require_whole("openings", openings, 0, game.cells - 1)
 
     notes = [note for entrant in field for note in entrant.players[0].notes]
-    seats = {entrant.players[0].seats for entrant in field}
+    seats = {entrant.seats for entrant in field}
+    yardsticks = []
     if seats in ({(X,)}, {(O,)}):
-        notes.insert(0, "All entrants play the same seat, so they meet the built-in players.")
-        field += [Entrant(f"{name} (built in)", [BuiltInPlayer(name, game)]) for name in BUILT_IN]
+        notes.insert(0, "All entrants play one seat, so the built-in players take the other.")
+        other_seat = (1 - field[0].seats[0],)
+        yardsticks = [
+            Entrant(f"{name} as {'XO'[other_seat[0]]}", [BuiltInPlayer(name, game)], other_seat)
+            for name in BUILT_IN
+        ]
     elif len(seats) > 1:
         notes.insert(0, "Some entrants play one seat only, so scores reflect the seat as well.")
 
-    games = _play_all(field, opening_plies)
-    standings = _rank(field, games)
+    games = _play_all(field + yardsticks, openings)
+    standings = _rank(field, yardsticks, games)
     notes = _remarks(standings, games) + notes
-    return Tournament(game, opening_plies, games, standings, broken, notes)
+    return Tournament(game, openings, games, standings, broken, notes)
 
 
 def _play_all(field: list[Entrant], openings: int) -> list[Pairing]:
@@ -110,7 +120,7 @@ def _play_all(field: list[Entrant], openings: int) -> list[Pairing]:
     policies = {each.name: [player.policy(graph) for player in each.players] for each in field}
     games = []
     for x, o in permutations(field, 2):
-        if X in x.players[0].seats and O in o.players[0].seats:
+        if X in x.seats and O in o.seats:
             pairs = list(product(policies[x.name], policies[o.name]))
             odds = [exact.odds(graph, *pair, openings) for pair in pairs]
             x_wins, draws, o_wins = map(fmean, zip(*odds, strict=True))
@@ -121,23 +131,23 @@ def _play_all(field: list[Entrant], openings: int) -> list[Pairing]:
     return games
 
 
-def _x_scores(names: list[str], games: list[Pairing]) -> Floats:
-    index = {name: at for at, name in enumerate(names)}
-    scores = np.full((len(names), len(names)), np.nan)
+def _x_scores(x_names: list[str], o_names: list[str], games: list[Pairing]) -> Floats:
+    row, column = ({name: at for at, name in enumerate(names)} for names in (x_names, o_names))
+    scores = np.full((len(row), len(column)), np.nan)
     for game in games:
-        scores[index[game.x], index[game.o]] = game.x_wins + game.draws / 2
+        scores[row[game.x], column[game.o]] = game.x_wins + game.draws / 2
     return scores
 
 
-def _rank(field: list[Entrant], games: list[Pairing]) -> list[Standing]:
-    x_scores = _x_scores([entrant.name for entrant in field], games)
-    scores = np.nanmean(np.hstack([x_scores, 1 - x_scores.T]), axis=1)
+def _rank(field: list[Entrant], yardsticks: list[Entrant], games: list[Pairing]) -> list[Standing]:
+    names = [entrant.name for entrant in field + yardsticks]
+    x_scores = _x_scores(names, names, games)
+    scores = np.nanmean(np.hstack([x_scores, 1 - x_scores.T]), axis=1)[: len(field)]
+    ratings = fit_ratings(x_scores)[: len(field)]
     level = scores.round(_LEVEL_DIGITS)
     standings = [
         _standing(entrant, 1 + int(np.sum(level > own)), float(score), float(rating))
-        for entrant, own, score, rating in zip(
-            field, level, scores, fit_ratings(x_scores), strict=True
-        )
+        for entrant, own, score, rating in zip(field, level, scores, ratings, strict=True)
     ]
 
     def order(standing: Standing) -> tuple[int, float]:
@@ -178,7 +188,9 @@ def _remarks(standings: list[Standing], games: list[Pairing]) -> list[str]:
         remarks.append(f"So are {len(level) - 3} more groups: equals share a rank.")
     unbeatable = [standing.name for standing in standings if standing.unbeatable]
     among = [game for game in games if {game.x, game.o} <= set(unbeatable)]
-    if among and all(game.x_wins == game.o_wins == 0 for game in among):
+    if len(among) == len(unbeatable) * (len(unbeatable) - 1) > 0 and all(
+        game.x_wins == game.o_wins == 0 for game in among
+    ):
         remarks.append(
             f"{_listing(unbeatable)} are level head to head: they always draw. "
             "They can differ only in how they punish weak play and how fast they learned."

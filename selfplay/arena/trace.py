@@ -18,6 +18,7 @@ class TracedUpdate:
     next_move: int | None
     old_value: float
     target: float
+    alpha: float
     new_value: float
 
     @property
@@ -36,9 +37,10 @@ def describe_updates(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
         played[update.move] = board, cell
         board = board.play(cell)
     traced = []
-    for _, move, reward, next_move, target, old, new in updates:
+    for _, move, reward, next_move, target, alpha, old, new in updates:
         next_board, next_cell = played.get(next_move, (None, None))
-        traced.append(TracedUpdate(*played[move], reward, next_board, next_cell, old, target, new))
+        step = *played[move], reward, next_board, next_cell
+        traced.append(TracedUpdate(*step, old, target, alpha, new))
     return traced
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from grid.common.errors import InputError, require_whole
+from grid.common.errors import require_whole
 from grid.common.files import PathLike, check_output
 from selfplay.arena.evaluation import Evaluation, evaluate
 from selfplay.arena.plan import PlanOptions, make_plan
@@ -42,7 +42,7 @@ def train(
     `algo` is a name or your own rule. `trace` records the updates of the last episode, or of the
     one with that number. With `out` the agent is saved there, even on Ctrl-C.
     """
-    destination = _destination(out and f"{out}.checkpoint", force, resume)
+    destination = Destination.at(out and f"{out}.checkpoint", force, resume)
     given: dict[str, Any] = {"algo": algo, **options}
     given = destination.with_saved_options(given) if destination else given
     plan = make_plan([given.get("algo") or "sarsa"], **_without(given, "algo"))
@@ -53,9 +53,8 @@ def train(
     if destination:
         destination.check(paths)
 
-    run = run_league(plan, destination, paths, given, progress, traced_episode=traced)
-
-    (learned,) = run.agents()
+    with run_league(plan, destination, paths, given, progress, traced_episode=traced) as run:
+        (learned,) = run.agents()
     agent = TrainedAgent(
         learned.name, learned.table, learned.seats, learned.training, learned.history
     )
@@ -90,7 +89,7 @@ def league(
     `episodes` is shared among them. With `out`, agents and pictures are saved in that folder.
     """
     folder = Path(out) if out else None
-    destination = _destination(folder and folder / "league.checkpoint", force, resume)
+    destination = Destination.at(folder and folder / "league.checkpoint", force, resume)
     given: dict[str, Any] = {"algos": as_list(algos) or None, **options}
     given = destination.with_saved_options(given) if destination else given
     plan = make_plan(given.get("algos") or list(LEAGUE_ALGORITHMS), **_without(given, "algos"))
@@ -101,26 +100,20 @@ def league(
         destination.check(tables + pictures)
         replace = destination.may_replace
 
-    run = run_league(plan, destination, tables, given, progress, workers)
-    agents, seconds = run.agents(), run.seconds
-    del run  # On a large board its arrays would crowd the tournament's.
-
-    result = tournament([*agents, *BUILT_IN])
-    if pictures:
-        plot_learning_curves(agents, pictures[0], replace)
-        plot_cross_table(result, pictures[1], replace)
-    return LeagueResult(agents, list(map(evaluate, agents)), result, tables + pictures, seconds)
+    with run_league(plan, destination, tables, given, progress, workers) as run:
+        agents = run.agents()
+        # Agents of one seat meet the built-in players anyway, without being ranked among them.
+        ranked = [] if len(plan.seats) == 1 and len(agents) > 1 else list(BUILT_IN)
+        result = tournament([*agents, *ranked])
+        if pictures:
+            plot_learning_curves(agents, pictures[0], replace)
+            plot_cross_table(result, pictures[1], replace)
+    return LeagueResult(agents, list(map(evaluate, agents)), result, tables + pictures, run.seconds)
 
 
 def file_name(algo: str) -> str:
     """A file name for an agent of `algo`, which may be `folder/file.py:function`."""
     return re.sub(r"[^\w-]", "_", algo.rpartition(":")[2]) + ".npz"
-
-
-def _destination(checkpoint: PathLike | None, force: bool, resume: bool) -> Destination | None:
-    if resume and not checkpoint:
-        raise InputError("--resume needs --out, to say which run to continue")
-    return Destination(Path(checkpoint), force, resume) if checkpoint else None
 
 
 def _without(options: dict[str, Any], name: str) -> dict[str, Any]:

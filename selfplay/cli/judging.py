@@ -86,7 +86,7 @@ def tournament(
             metavar="ENTRANT...",
         ),
     ],
-    opening_plies: Annotated[
+    openings: Annotated[
         int, option("Average each game over all K-ply openings.", "--openings", metavar="K")
     ] = 0,
     seeds: Annotated[int, option("Runs of each algorithm. Default: 3.", metavar="N")] = 3,
@@ -105,7 +105,7 @@ def tournament(
     with output_folder("tournament", out) as folder:
         export.tournament_paths(folder, force)
         result = tournament.tournament(
-            entrants, opening_plies=opening_plies, seeds=seeds, progress=True, **options
+            entrants, openings=openings, seeds=seeds, progress=True, **options
         )
         files = export.save_tournament(result, folder, force)
     if json:

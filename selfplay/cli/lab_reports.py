@@ -21,22 +21,30 @@ def show_comparison(result: Comparison) -> None:
     seeds = len(result.runs) // len(variants)
     say(f"{study.title}, {counted(seeds, 'seed')} each", "bold")
     rows = [
-        [variant, *(_cell(estimates[measure.name], measure.style) for measure in study.measures)]
+        [
+            _name(result, variant),
+            *(_cell(estimates[measure.name], measure.style) for measure in study.measures),
+        ]
         for variant, estimates in result.summary.items()
     ]
     titles = [_title(m.name) + (" (median)" if m.by_median else "") for m in study.measures]
     table(["", *(fill(title, 11 if len(titles) > 3 else 16) for title in titles)], rows)
-    if "unbeatable" in study.panels:
-        proved = [sum(r.unbeatable_from is not None for r in result.runs_of(v)) for v in variants]
-        counts = ", ".join(f"{name} {n}" for name, n in zip(variants, proved, strict=True))
-        say(f"Seeds that ended unbeatable, of {seeds}: {counts}.")
     if seeds > 1:
-        say("Under each figure is its 95% interval across seeds.", "italic")
+        few = " (medians need 6)" if seeds < 6 and any(m.by_median for m in study.measures) else ""
+        say(f"Under a figure is its 95% interval across seeds{few}.", "italic")
     for note in study.notes:
         say(note, "italic")
     if len(variants) > 1:
         _differences(result, seeds)
     saved(result.files)
+
+
+def _name(result: Comparison, variant: str) -> str:
+    if "unbeatable" not in result.study.panels:
+        return variant
+    runs = result.runs_of(variant)
+    proved = sum(run.unbeatable_from is not None for run in runs)
+    return f"{variant}\n {proved}/{len(runs)} unbeatable"
 
 
 def _differences(result: Comparison, seeds: int) -> None:

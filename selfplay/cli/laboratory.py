@@ -21,7 +21,7 @@ from selfplay.cli.options import (
 
 SWEPT = ("alpha", "epsilon", "gamma", "n")
 
-Seeds = Annotated[int, option("Runs of each variant. Default: 20.", metavar="N")]
+Seeds = Annotated[int | None, option("Runs of each variant. Default: 20.", metavar="N")]
 MaxSteps = Annotated[
     int | None, option("On a world, cut episodes off here. Default: 1000.", metavar="N")
 ]
@@ -30,7 +30,7 @@ MaxSteps = Annotated[
 @with_training_options(repeatable=SWEPT)
 def compare(
     algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
-    seeds: Seeds = 20,
+    seeds: Seeds = None,
     world: Annotated[str | None, option(f"Learn on a grid: {MAPS}.", metavar="MAP")] = None,
     slip: Slip = None,
     step_reward: StepReward = None,
@@ -60,13 +60,14 @@ def compare(
 def predict(
     map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],
     policy: Annotated[
-        str, option("random (the default), an action's name, or a file of arrows.", metavar="P")
-    ] = "random",
+        str | None,
+        option("random (the default), an action's name, or a file of arrows.", metavar="P"),
+    ] = None,
     algo: Annotated[
         list[str] | None,
         option("Repeatable: td0, n-step-td, monte-carlo or file.py:function.", metavar="A"),
     ] = None,
-    seeds: Seeds = 20,
+    seeds: Seeds = None,
     slip: Slip = None,
     step_reward: StepReward = None,
     max_steps: MaxSteps = None,

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -11,9 +12,8 @@ from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, BadParameter
 
-from grid.common.errors import InputError
 from grid.common.options import option
 
 ALGORITHMS = (
@@ -35,16 +35,31 @@ Folder = Annotated[
 ]
 Workers = Annotated[int | None, option("How many cores to use. Default: all.", metavar="N")]
 
+
+def _whole_number(text: str) -> int:
+    if not re.fullmatch(r"-?\d{1,30}(e\d{1,2})?|\d{1,3}([,_]\d{3})+", text):
+        raise BadParameter(f"{text!r} is not a whole number")
+    return int(float(text.replace(",", "")))
+
+
 _SCHEDULES = "0.1, falling (1:0.01, 1:0.01:exp, 1:0.01@EPISODES)"
 TRAINING: dict[str, tuple[Any, Any]] = {
-    "episodes": (int, option("How many games to train for.", metavar="N")),
+    "episodes": (
+        int,
+        option(
+            "How many games to train for, such as 50000, 50,000 or 5e4.",
+            metavar="N",
+            parser=_whole_number,
+        ),
+    ),
     "seed": (int, option("Default: 0.", metavar="S")),
     "seats": (str, option("Default: both.", "--as", metavar="x|o|both")),
     "against": (str, option("Default: league.", metavar="league|self|PLAYER")),
     "preset": (
         str,
         option(
-            "textbook: the plain algorithm, against random. quick: few episodes, against itself.",
+            "Gives the defaults of the options below; see docs/training.md. textbook: the plain "
+            "algorithm, against random. quick: few episodes, against itself.",
             metavar="default|textbook|quick",
         ),
     ),
@@ -63,9 +78,9 @@ TRAINING: dict[str, tuple[Any, Any]] = {
     "n": (int, option("Rewards gathered before bootstrapping.", "--n", metavar="N")),
     "afterstates": (bool, option("One value per resulting board.", "--afterstates")),
     "symmetry": (bool, option("Share values among turned boards.", "--symmetry/--no-symmetry")),
-    "openings": (
+    "random_openings": (
         int,
-        option("Start training games with up to K random plies.", "--random-openings", metavar="K"),
+        option("Start training games with up to K random plies.", metavar="K"),
     ),
     "initial_value": (float, option("What untried moves are worth.", metavar="V")),
     "o_noise": (float, option("How often league rivals move at random as O.", metavar="P")),
@@ -124,10 +139,10 @@ def command_line(*words: object) -> str:
 @contextmanager
 def output_folder(command: str, out: Path | None, resume: bool = False) -> Iterator[Path]:
     """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
+    from selfplay.storage.options import require_out_to_resume
     from selfplay.storage.reports import fresh_folder
 
-    if resume and not out:
-        raise InputError("--resume needs --out, to say which run to continue")
+    require_out_to_resume(out, resume)
     folder = out or fresh_folder(command)
     try:
         yield folder
@@ -146,6 +161,6 @@ def resume_advice(out: Path) -> Iterator[None]:
         words = [word for word in sys.argv[1:] if word not in ("--resume", "--force")]
         if not any(word.partition("=")[0] == "--out" for word in words):
             words += ["--out", str(out)]
-        print(f"\n{stopped} The work so far is saved. To continue:", file=sys.stderr)
+        print(f"\n{stopped}\nThe work so far is saved. To continue:", file=sys.stderr)
         print(f"  {command_line(*words, '--resume')}", file=sys.stderr)
         raise

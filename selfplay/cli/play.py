@@ -79,10 +79,17 @@ class Session:
         game = self.opponent.game
         say(f"{game.k} in a row {'loses' if game.misere else 'wins'}. {HELP}")
         while True:
-            self.cells = []
-            say(f"\nYou are {'XO'[self.human]} against {self.opponent.name} ({self.difficulty}).")
-            self._play_game()
-            self._ask_for_rematch()
+            if not self.cells:
+                say(
+                    f"\nYou are {'XO'[self.human]} against {self.opponent.name} "
+                    f"({self.difficulty})."
+                )
+            result = self._play_game()
+            if self._ask_for_rematch():
+                self.cells = []
+            else:
+                self.results[result] -= 1
+                self._undo()
 
     def score(self) -> str:
         won, drawn, lost = (self.results[result] for result in (1, 0, -1))
@@ -94,7 +101,7 @@ class Session:
             board = board.play(cell)
         return board
 
-    def _play_game(self) -> None:
+    def _play_game(self) -> int:
         while not (board := self.board()).finished:
             if board.seat == self.human:
                 numbers = {cell: Text(str(cell + 1), "dim") for cell in board.legal_moves}
@@ -109,6 +116,7 @@ class Session:
         if result:
             say(self._remark(self.human if result < 0 else 1 - self.human))
         say(self.score())
+        return result
 
     def _opponent_turn(self, board: Board) -> None:
         if self.random.random() < SLIP_CHANCES[self.difficulty]:
@@ -139,9 +147,7 @@ class Session:
             best = max(truth.values())
             say(f"With perfect play it is a {RESULT_NAMES[best]}. Best: {_listed(truth, best)}.")
         elif command in ("undo", "u"):
-            if len(self.cells) < 2:
-                raise InputError("there is no move of yours to undo")
-            del self.cells[-2:]
+            self._undo()
         elif command in ("values", "v"):
             self._show_values(board)
         elif (level := command.removeprefix("difficulty").strip()) in SLIP_CHANCES:
@@ -149,6 +155,12 @@ class Session:
             say(f"Difficulty: {level}.")
         else:
             say(HELP)
+
+    def _undo(self) -> None:
+        own_plies = range(self.human, len(self.cells), 2)
+        if not own_plies:
+            raise InputError("there is no move of yours to undo")
+        del self.cells[own_plies[-1] :]
 
     def _show_values(self, board: Board) -> None:
         name, whose = self.opponent.name, "your moves"
@@ -159,7 +171,10 @@ class Session:
         values = self.opponent.values(board)
         if values is None:
             raise InputError(f"{name} keeps no values")
-        say(f"{name}'s values for {whose} (+1 wins, -1 loses):")
+        say(
+            f"{name}'s values for {whose}: the mean result (+1 wins, -1 loses) that it came to "
+            "expect against its training opponents."
+        )
         say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}))
 
     def _remark(self, loser: int) -> str:
@@ -171,7 +186,7 @@ class Session:
         best = max(truth.values())
         return (
             f"{'You' if loser == self.human else self.opponent.name} lost the game with "
-            f"{self.cells[ply] + 1}, on move {ply + 1}; {_listed(truth, best)} would have "
+            f"{self.cells[ply] + 1}, on turn {ply // 2 + 1}; {_listed(truth, best)} would have "
             f"{'won' if best > 0 else 'held the draw'}."
         )
 
@@ -183,17 +198,19 @@ class Session:
         if self._solver.is_alive():
             self._solver.join()
 
-    def _ask_for_rematch(self) -> None:
-        can_swap = self.human in self.opponent.seats
+    def _ask_for_rematch(self) -> bool:
+        """False means that the person would rather take back their last move."""
+        possible = {"swap": self.human in self.opponent.seats, "undo": len(self.cells) > self.human}
+        choices = ["yes", "no", *filter(possible.get, possible)]
         while True:
-            answer = self._ask(f"Rematch? (yes, no{', swap' if can_swap else ''}): ")
-            if answer in ("n", "no"):
+            answer = self._ask(f"Rematch? ({', '.join(choices)}): ")
+            choice = next((choice for choice in choices if choice.startswith(answer)), None)
+            if choice == "no":
                 raise EOFError
-            if can_swap and answer in ("s", "swap"):
+            if choice == "swap":
                 self.human = 1 - self.human
-                return
-            if answer in ("", "y", "yes", "rematch"):
-                return
+            if choice:
+                return choice != "undo"
 
     def _ask(self, prompt: str) -> str:
         print(prompt, end="", flush=True)

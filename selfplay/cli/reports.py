@@ -1,12 +1,13 @@
 """The printed reports of training, evaluation and tournaments. Here cells count from 1."""
 
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 from rich.text import Text
 
 from grid.common.words import counted
-from selfplay.arena.evaluation import RESULT_NAMES, Evaluation, Explanation, SeatReport
+from selfplay.arena.evaluation import RESULT_NAMES, Evaluation, Explanation, MoveReport, SeatReport
 from selfplay.arena.tournament import Standing, Tournament
 from selfplay.arena.trace import TracedUpdate
 from selfplay.arena.training import LeagueResult, TrainedAgent
@@ -25,7 +26,10 @@ _TRUTH_STYLES = {1: "green", 0: "", -1: "red"}
 def league(result: LeagueResult) -> None:
     agents = result.agents
     episodes = sum(agent.training.episodes for agent in agents)
-    say(f"Trained {len(agents)} learners on {agents[0].game} for {episodes:,} episodes in all.")
+    say(
+        f"Trained {counted(len(agents), 'learner')} on {agents[0].game} "
+        f"for {episodes:,} episodes in all."
+    )
     _opponents(agents)
     tournament(result.tournament)
     heading("Verdicts, proved over every line of play")
@@ -40,10 +44,12 @@ def trained(agent: TrainedAgent, verdict: Evaluation, path: Path, traced: bool) 
     training = agent.training
     say(
         f"Trained {agent.name} on {agent.game} against {training.against} for "
-        f"{training.episodes:,} episodes in {agent.seconds:.2f} s."
+        f"{counted(training.episodes, 'episode')} in {agent.seconds:.3f} s."
     )
     if traced:
         _trace(agent.trace)
+        if training.settings.n > 1:
+            say("Here r is the discounted sum of up to n rewards, and s' is n steps on.", "italic")
     if len(training.opponents) > 1:
         _opponents([agent])
     say()
@@ -56,7 +62,8 @@ def trained(agent: TrainedAgent, verdict: Evaluation, path: Path, traced: bool) 
 
 def _opponents(agents: list[Agent]) -> None:
     heading("Who played whom: training games, and the learner's score in them")
-    names = dict.fromkeys(name for agent in agents for name in agent.training.opponents)
+    names = sorted({name for agent in agents for name in agent.training.opponents})
+    names.sort(key=lambda name: name in [agent.name for agent in agents])
 
     def cell(agent: Agent, name: str) -> str:
         wins, draws, losses = agent.training.opponents.get(name, (0, 0, 0))
@@ -79,12 +86,22 @@ def _trace(updates: list[TracedUpdate]) -> None:
             "-" if update.next_move is None else str(update.next_move + 1),
             *(
                 f"{n:.4f}"
-                for n in (update.old_value, update.target, update.td_error, update.new_value)
+                for n in (
+                    update.old_value,
+                    update.target,
+                    update.td_error,
+                    update.alpha,
+                    update.new_value,
+                )
             ),
         ]
         for update in updates
     ]
-    table(["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "new"], rows, left=(0, 1, 4))
+    table(
+        ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"],
+        rows,
+        left=(0, 1, 4),
+    )
     if not updates:
         say("The learner had no move in it.")
 
@@ -116,7 +133,7 @@ def evaluation(result: Evaluation) -> None:
 
 def _verdict(report: SeatReport) -> str:
     if report.game_value < 0:
-        verdict = "lost in theory, so it achieves the game's value"
+        verdict = "achieves the game's value (this seat is lost in theory)"
     elif not report.unbeatable:
         verdict = (
             "can be beaten, though it wins in theory" if report.game_value else "can be beaten"
@@ -136,11 +153,8 @@ def explanation(result: Explanation) -> None:
     board, moves = result.board, result.moves
     say(f"{board.to_move} to move.")
     panels = {"cells": {move.move: Text(str(move.move + 1), "dim") for move in moves}}
-    if moves[0].value is not None:
-        panels[f"{result.name}'s values"] = {
-            move.move: Text(f"{move.value:+.3f}", "bold" if move.probability else "")
-            for move in moves
-        }
+    if values := {move.move: _value(move) for move in moves if move.value is not None}:
+        panels[f"{result.name}'s values"] = values
     panels["the truth"] = {
         move.move: Text(RESULT_NAMES[move.truth], _TRUTH_STYLES[move.truth]) for move in moves
     }
@@ -151,19 +165,24 @@ def explanation(result: Explanation) -> None:
             say(f"{result.name} plays {move.move + 1} ({move.probability:.0%}): {judgement}.")
 
 
+def _value(move: MoveReport) -> Text:
+    style = "+.3f" if abs(move.value or 0) < 100 else "+.0e"
+    return Text(f"{move.value:{style}}", "bold" if move.probability else "")
+
+
 def tournament(result: Tournament) -> None:
     standings = result.standings
-    if len(standings) <= _MOST_CROSSED:
+    x_names, o_names, scores = result.cross_table()
+    if max(len(x_names), len(o_names)) <= _MOST_CROSSED:
         openings = f", over all {result.openings}-ply openings" if result.openings else ""
         heading(f"Cross table: X's exact score against each O{openings}")
-        letters = [chr(ord("A") + index) for index in range(len(standings))]
+        # Where everyone is in both lists, letters stand for the names and keep the table narrow.
+        letters = list(ascii_uppercase[: len(o_names)]) if x_names == o_names else None
         rows = [
-            [letter, standing.name, *("-" if np.isnan(s) else f"{s:.3f}" for s in scores)]
-            for letter, standing, scores in zip(
-                letters, standings, result.cross_table(), strict=True
-            )
+            [f"{letters[i]}  {name}" if letters else name, *(_score(score) for score in scores[i])]
+            for i, name in enumerate(x_names)
         ]
-        table(["", "X \\ O", *letters], rows, left=(0, 1))
+        table(["X \\ O", *(letters or o_names)], rows)
 
     heading("Standings")
     rows = [_standing(standing) for standing in standings]
@@ -179,6 +198,10 @@ def tournament(result: Tournament) -> None:
         heading(f"Left out: {len(result.broken)}")
         for file, reason in result.broken.items():
             screen.say_verbatim(reason if file in reason else f"{file}: {reason}")
+
+
+def _score(score: float) -> str:
+    return "-" if np.isnan(score) else f"{score:.3f}"
 
 
 def _standing(standing: Standing) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -115,4 +116,4 @@ def saved(files: list[Path]) -> None:
         say_verbatim(f"Saved {files[0]}")
     else:
         say_verbatim(f"Saved in {files[0].parent}:")
-        say(f"  {' '.join(file.name for file in files)}")
+        say(Padding(" ".join(file.name for file in files), (0, 0, 0, 2), expand=False))

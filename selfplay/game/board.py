@@ -21,6 +21,10 @@ class Board:
     x_marks: int = 0
     o_marks: int = 0
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.game, Game):
+            raise InputError(f"to read a board from text, use Board.parse({self.game!r})")
+
     @staticmethod
     def parse(text: str, game: str | Game = TIC_TAC_TOE) -> "Board":
         """Read cells row by row, as in `XXO.O....`, and refuse what no game can reach."""

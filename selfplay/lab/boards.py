@@ -22,15 +22,10 @@ def board_study(
     algorithms: list[Algorithm], combinations: list[dict[str, Any]]
 ) -> tuple[Study, list[Variant]]:
     by_combination = [make_plans(algorithms, **options) for options in combinations]
-    plans = [
-        plan for same_algorithm in zip(*by_combination, strict=True) for plan in same_algorithm
-    ]
-    options = combinations[0]
-    if not options.get("episodes") and not options.get("preset") and plans[0].game.cells <= 9:
+    plans = [plan for same in zip(*by_combination, strict=True) for plan in same]
+    if not any(map(combinations[0].get, ("episodes", "preset"))) and plans[0].game.cells <= 9:
         # The default million is for the last decimal; who learns faster shows much sooner.
-        return board_study(
-            algorithms, [each | {"episodes": DEFAULT_EPISODES} for each in combinations]
-        )
+        plans = [_with_budget(plan, DEFAULT_EPISODES) for plan in plans]
 
     variants = []
     for plan in plans:
@@ -54,6 +49,11 @@ def board_study(
     title = f"{plan.game}, {plan.episodes:,} episodes against {plan.against_name}"
     notes = ["The league had the exploiter, which knows the model."] if plan.exploiter else []
     return Study(title, measures, panels, notes), variants
+
+
+def _with_budget(plan: Plan, episodes: int) -> Plan:
+    ((algorithm, settings),) = plan.learners
+    return replace(plan, learners=((algorithm, replace(settings, episodes=episodes)),))
 
 
 def _train(plan: Plan, seed: int) -> Outcome:

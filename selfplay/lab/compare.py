@@ -9,7 +9,7 @@ from grid.maps import PolicyLike, WorldLike, load_policy, load_world
 from selfplay.arena.lookup import PlayerLike
 from selfplay.game.rules import Game
 from selfplay.lab.boards import board_study
-from selfplay.lab.experiment import SweepOptions, combinations_of, run_experiment
+from selfplay.lab.experiment import SweepOptions, combinations_of, open_journal, run_experiment
 from selfplay.lab.results import Comparison
 from selfplay.lab.worlds import control_study, prediction_study
 from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list, find_algorithm
@@ -33,7 +33,7 @@ class CompareOptions(PredictOptions, total=False):
     epsilon: float | str | Sequence[float | str] | None
     afterstates: bool | None
     symmetry: bool | None
-    openings: int | None
+    random_openings: int | None
     o_noise: float | None
     x_noise: float | None
     seats: str | None
@@ -55,28 +55,34 @@ def compare(
     `alpha`, `epsilon`, `gamma` and `n` may be lists. Runs go to all cores, to any
     `concurrent.futures` `executor`, or to the Dask `scheduler` at an address.
     """
-    sweep, (slip, step_reward, max_steps), combinations = _sort_options(options)
+    journal, given = open_journal({"algos": as_list(algos) or None, "world": world, **options})
+    algos, world = given.pop("algos", None), given.pop("world", None)
+    sweep, (slip, step_reward, max_steps), combinations = _sort_options(given)
     defaults = LEAGUE_ALGORITHMS if world is None else ("sarsa", "q-learning")
     algorithms = [find_algorithm(algo) for algo in as_list(algos) or defaults]
     if world is not None:
         world = load_world(world).with_settings(slip=slip, step_reward=step_reward)
-        return run_experiment(*control_study(world, algorithms, combinations, max_steps), sweep)
+        return run_experiment(
+            *control_study(world, algorithms, combinations, max_steps), sweep, journal
+        )
     if not (slip is step_reward is max_steps is None):
         raise InputError("--slip, --step-reward and --max-steps need --world")
-    return run_experiment(*board_study(algorithms, combinations), sweep)
+    return run_experiment(*board_study(algorithms, combinations), sweep, journal)
 
 
 def predict(
     world: WorldLike,
-    policy: PolicyLike = "random",
+    policy: PolicyLike | None = None,
     algos: Sequence[AlgorithmLike] | None = None,
     **options: Unpack[PredictOptions],
 ) -> Comparison:
     """Estimate a fixed policy's V by `td0`, `n-step-td`, `monte-carlo` or your own rule.
 
-    Episodes start in a random free cell, so that every value is learned.
+    The policy is random unless given. Episodes start in a random free cell.
     """
-    sweep, (slip, step_reward, max_steps), combinations = _sort_options(options)
+    journal, given = open_journal({"algos": as_list(algos) or None, "policy": policy, **options})
+    algos, policy = given.pop("algos", None), given.pop("policy", None)
+    sweep, (slip, step_reward, max_steps), combinations = _sort_options(given)
     world = load_world(world).with_settings(slip=slip, step_reward=step_reward)
     algorithms = []
     for algo in as_list(algos) or PREDICTORS:
@@ -85,8 +91,9 @@ def predict(
             algorithms.append(replace(find_algorithm(PREDICTORS[algo]), name=algo))
         else:
             algorithms.append(find_algorithm(algo))
-    study = prediction_study(world, load_policy(policy, world), algorithms, combinations, max_steps)
-    return run_experiment(*study, sweep)
+    followed = load_policy("random" if policy is None else policy, world)
+    study = prediction_study(world, followed, algorithms, combinations, max_steps)
+    return run_experiment(*study, sweep, journal)
 
 
 def _sort_options(options: Any) -> tuple[SweepOptions, list[Any], list[dict[str, Any]]]:

@@ -15,15 +15,19 @@ from selfplay.lab.results import Comparison, Study, as_json
 from selfplay.lab.runs import Run, Variant
 from selfplay.lab.statistics import differences, estimate
 from selfplay.lab.sweep import Journal, open_executor, run_sweep
+from selfplay.learning.algorithms import WHOLE_EPISODE
+from selfplay.storage.options import recall, require_out_to_resume, storable
 from selfplay.storage.reports import as_text, write_csv, write_json
 
 SWEPT = ("alpha", "epsilon", "gamma", "n")
+DEFAULT_SEEDS = 20
+_HOW_TO_RUN = ("out", "force", "resume", "workers", "executor", "scheduler", "progress")
 MOST_RUNS = 100_000
 FILES = ("curves.png", "curves.csv", "runs.csv", "comparison.json")
 
 
 class SweepOptions(TypedDict, total=False):
-    seeds: int
+    seeds: int | None
     seed: int | None
     """The first of the seeds."""
     out: PathLike | None
@@ -52,6 +56,9 @@ def named_apart(variants: list[Variant]) -> list[Variant]:
     for variant in variants:
         namesakes = [other.settings for other in variants if other.algo == variant.algo]
         varied = [key for key in SWEPT if len({str(each.get(key)) for each in namesakes}) > 1]
+        waits = 1 < variant.settings["n"] < WHOLE_EPISODE
+        if waits and "n" not in varied and "n-step" not in variant.algo:
+            varied.append("n")
         name = " ".join([variant.algo, *(f"{key}={variant.settings[key]}" for key in varied)])
         if name in named:
             name += f" #{len(named) + 1}"
@@ -59,28 +66,39 @@ def named_apart(variants: list[Variant]) -> list[Variant]:
     return list(named.values())
 
 
-def run_experiment(study: Study, variants: list[Variant], options: SweepOptions) -> Comparison:
-    variants, first_seed, count = (
-        named_apart(variants),
-        options.get("seed") or 0,
-        options.get("seeds", 20),
-    )
+def open_journal(options: dict[str, Any]) -> tuple[Journal | None, dict[str, Any]]:
+    """The journal in `out`, and `options` completed by those of the sweep that is resumed."""
+    out, resume = options.get("out"), bool(options.get("resume"))
+    require_out_to_resume(out, resume)
+    if not out:
+        return None, options
+    journal = Journal(Path(out, "finished-runs.jsonl"), bool(options.get("force")), resume)
+    options = recall(journal.options, options)
+    journal.options = storable({k: v for k, v in options.items() if k not in _HOW_TO_RUN})
+    return journal, options
+
+
+def run_experiment(
+    study: Study, variants: list[Variant], options: SweepOptions, journal: Journal | None
+) -> Comparison:
+    variants = named_apart(variants)
+    first_seed, count = options.get("seed") or 0, options.get("seeds")
+    count = DEFAULT_SEEDS if count is None else count
     require_seed(first_seed)
     require_whole("seeds", count, 1, MOST_RUNS // len(variants))
-    out, resume, force = (
-        options.get("out"),
-        options.get("resume", False),
-        options.get("force", False),
-    )
-    if resume and not out:
-        raise InputError("--resume needs --out, to say which sweep to continue")
-    journal, files = None, []
-    if out:
-        journal = Journal(Path(out, "finished-runs.jsonl"), force, resume)
-        force = force or bool(journal.finished)
-        files = [check_output(Path(out, name), force) for name in FILES]
-
     seeds = range(first_seed, first_seed + count)
+
+    force, files = options.get("force", False), []
+    if journal:
+        # Resuming replaces the results of this sweep, but not those of an unrelated one.
+        force |= any(each.key(seed) in journal.finished for each in variants for seed in seeds)
+        if journal.finished and not force:
+            raise InputError(
+                f"no run in {journal.path} has these settings and rules; "
+                "choose another --out, or add --force"
+            )
+        files = [check_output(journal.path.with_name(name), force) for name in FILES]
+
     where = options.get("executor"), options.get("scheduler"), options.get("workers")
     with open_executor(*where) as executor:
         runs = run_sweep(variants, seeds, executor, journal, options.get("progress", False))

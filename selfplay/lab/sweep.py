@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from grid.common.errors import InputError
-from grid.common.files import atomic_write, check_output
+from grid.common.files import atomic_write
 from grid.common.terminal import progress_bar, to_json
 from selfplay.lab.runs import Outcome, Run, Variant
 from selfplay.parallel import Interrupted, thread_pool
@@ -19,29 +20,33 @@ class Journal:
     """Finished runs, a line each. A line is keyed by all that decided it, so none goes stale."""
 
     def __init__(self, path: Path, force: bool, resume: bool) -> None:
-        self._path = path
+        self.path = path
+        self.options: dict[str, Any] = {}
+        """What the sweep was asked to do, as it stands on the first line."""
         self.finished: dict[str, Outcome] = {}
         if path.exists() and not (force or resume):
             raise InputError(
                 f"{path} holds the runs of an earlier sweep; continue it with --resume, "
                 "replace it with --force, or choose another --out"
             )
-        check_output(path, force or resume)
         if resume and path.exists():
             for line in path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError, KeyError):  # A kill may tear a line.
                     key, fields = json.loads(line)
-                    self.finished[key] = Outcome.from_json(fields)
+                    if key == "options":
+                        self.options = dict(fields)
+                    else:
+                        self.finished[key] = Outcome.from_json(fields)
         self._replace, self._begun = force or resume, bool(self.finished)
 
     def add(self, key: str, outcome: Outcome) -> None:
         line = b"\n" + to_json([key, outcome]).encode()
         if self._begun:
-            with self._path.open("ab") as file:
+            with self.path.open("ab") as file:
                 file.write(line)
         else:
-            with atomic_write(self._path, self._replace) as draft:
-                draft.write(line)
+            with atomic_write(self.path, self._replace) as draft:
+                draft.write(to_json(["options", self.options]).encode() + line)
             self._begun = True
 
 

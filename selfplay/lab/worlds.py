@@ -73,7 +73,11 @@ def prediction_study(
         truth = evaluate_policy(world.mdp, policy, settings.gamma).values
         train = partial(_predict, playground, policy, truth, algorithm, settings)
         variants.append(_variant(playground, algorithm, settings, train, policy))
-    measures = [Measure("rms_error", lambda run: run.curves["rms_error"][-1], False, ".3g")]
+    measures = [
+        Measure(
+            "rms_error", lambda run: run.curves["rms_error"][-1], False, ".3g", limits=(0, np.inf)
+        )
+    ]
     panels = {"rms_error": "root mean square error against exact policy evaluation"}
     title = f"predicting on {world.name}, {learners[0][1].episodes:,} episodes"
     return Study(title, measures, panels), variants

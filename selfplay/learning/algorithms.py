@@ -134,7 +134,11 @@ def fingerprint(rule: Callable[..., Any]) -> str:
         if inspect.isfunction(thing) and thing not in seen:
             seen.add(thing)
             used = inspect.getclosurevars(thing)
-            outside = sorted({**used.globals, **used.nonlocals}.items())
+            read = {**used.globals, **used.nonlocals}
+            for module in filter(inspect.ismodule, list(read.values())):
+                names = set(thing.__code__.co_names) & set(vars(module))
+                read |= {f"{module.__name__}.{name}": vars(module)[name] for name in names}
+            outside = sorted(read.items())
             return describe(thing.__code__), [(name, describe(value)) for name, value in outside]
         if inspect.iscode(thing):
             return thing.co_code, thing.co_names, [describe(item) for item in thing.co_consts]

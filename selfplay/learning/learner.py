@@ -1,5 +1,6 @@
 """A table that learns: the Python side of the compiled loop."""
 
+import random
 from collections.abc import Iterator
 from threading import Lock
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from grid.common.arrays import Ints
 from grid.common.errors import InputError
-from grid.common.jit import compile_cached
+from grid.common.jit import compile_cached, kernel
 from selfplay.learning import loop
 from selfplay.learning.algorithms import Algorithm, rule_signature
 from selfplay.learning.loop import EPSILON_GREEDY, Environment, Episode, Matches, Memory, Method
@@ -26,6 +27,7 @@ class Update(NamedTuple):
     reward: float
     next_move: int | None
     target: float
+    alpha: float
     old_value: float
     new_value: float
 
@@ -47,6 +49,7 @@ class Learner:
         self.algorithm = algorithm
         self.settings = settings
         self.random = np.random.Generator(np.random.SFC64(seed))  # NumPy's fastest generator.
+        self._seed = np.ravel(seed).tolist()
         self.episodes = 0
         self.memory = Memory(
             slot.view(np.uint32),
@@ -58,14 +61,14 @@ class Learner:
             parse_schedule("epsilon", settings.epsilon, settings.episodes),
             float(settings.gamma),
             int(settings.n),
-            int(settings.openings),
+            int(settings.random_openings),
             behaviour,
         )
         shape = (2, environment.step_limit + 1)
         self._episode = Episode(
             np.zeros(2, np.int64),
             np.zeros(shape, np.uint32),
-            *np.zeros((6, *shape)),
+            *np.zeros((7, *shape)),
             np.zeros(_MOST_ACTIONS),
         )  # type: ignore[call-arg]
 
@@ -78,6 +81,8 @@ class Learner:
         state = self.environment, self.memory, self.method, matches, self._episode, self.random
         play_episodes = _compiled_loop((*state, 0, 0))
         rule = self.algorithm.rule
+        if self.algorithm.fingerprint:
+            _seed_rule(hash((*self._seed, self.episodes)) % 2**32)
         try:
             play_episodes(rule, *state, self.episodes, until)
         except FloatingPointError:
@@ -105,9 +110,17 @@ class Learner:
                     float(episode.gathered[seat, step]),
                     int(episode.move[seat, later]) if later < steps else None,
                     float(episode.target[seat, step]),
+                    float(episode.alpha[seat, step]),
                     float(episode.old_value[seat, step]),
                     float(episode.new_value[seat, step]),
                 )
+
+
+@kernel
+def _seed_rule(seed: int) -> None:
+    """A user's rule may draw from these generators, which Numba keeps for each thread."""
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)
 
 
 _loop: Any = None

@@ -50,7 +50,7 @@ class Method(NamedTuple):
     epsilon: Schedule
     gamma: float
     n: int
-    openings: int
+    random_openings: int
     behaviour: int
 
 
@@ -77,8 +77,23 @@ class Episode(NamedTuple):
     discount: Floats
     old_value: Floats
     target: Floats
+    alpha: Floats
     new_value: Floats
     next_values: Floats
+
+
+class Rates(NamedTuple):
+    alpha: float
+    epsilon: float
+
+
+class Ahead(NamedTuple):
+    """What the steps that are due can bootstrap on."""
+
+    values: Floats
+    action: int
+    weight: float
+    """1, or 0 once the episode has ended."""
 
 
 def play_episodes(
@@ -97,7 +112,7 @@ def play_episodes(
     for number in range(first, last):
         lineup = matches.order[turn]
         turn = turn + 1 if turn + 1 < len(matches.order) else 0
-        rates = scheduled(method.alpha, number), scheduled(method.epsilon, number)
+        rates = Rates(scheduled(method.alpha, number), scheduled(method.epsilon, number))
         last_reward = play_episode(
             rule, environment, memory, method, matches, episode, random, lineup, rates
         )
@@ -114,13 +129,13 @@ def play_episode(
     episode: Episode,
     random: np.random.Generator,
     lineup: int,
-    rates: tuple[float, float],
+    rates: Rates,
 ) -> float:
     """Play one episode, updating as it goes. Returns what the last move paid seat 0."""
     episode.steps[0] = episode.steps[1] = 0
-    state, exploring_start = environment.start, method.openings > 0
+    state, exploring_start = environment.start, method.random_openings > 0
     if exploring_start:
-        plies = int(random.random() * (method.openings + 1))
+        plies = int(random.random() * (method.random_openings + 1))
         state = random_opening(environment, plies, random)
     reward, action = 0.0, 0
 
@@ -136,17 +151,17 @@ def play_episode(
             for index in range(count):
                 values[index] = memory.values[memory.slot[first + index]]
             if method.behaviour == EPSILON_GREEDY:
-                action = epsilon_greedy(values, 1.0 if exploring_start else rates[1], random)
+                action = epsilon_greedy(values, 1.0 if exploring_start else rates.epsilon, random)
             else:
                 action = sample(matches.policies[method.behaviour, first : first + count], random)
             exploring_start = False
 
-            # a' is chosen, so the step taken n steps ago can now learn from it.
+            # a' is chosen, so the step taken n steps ago can now learn from it. At the step
+            # limit, so can all later ones: being cut off is not the end of the episode.
             now = episode.steps[seat]
             cut_off = now == environment.step_limit
-            oldest = now - method.n
-            due = max(oldest, 0), now if cut_off else oldest + 1
-            update(rule, memory, method, episode, rates, seat, due, values, action, 1.0)
+            due = range(max(now - method.n, 0), now if cut_off else now - method.n + 1)
+            update(rule, memory, method, episode, rates, seat, due, Ahead(values, action, 1.0))
             if cut_off:
                 return reward
             episode.move[seat, now], episode.reward[seat, now + 1] = first + action, 0.0
@@ -162,11 +177,11 @@ def play_episode(
         episode.reward[1, episode.steps[1]] -= reward
         state = environment.successor[first + action]
 
-    nothing_more = episode.next_values[:1]
-    nothing_more[0] = 0.0
+    episode.next_values[0] = 0.0
+    nothing_ahead = Ahead(episode.next_values[:1], 0, 0.0)
     for seat in range(2):
-        due = max(episode.steps[seat] - method.n, 0), episode.steps[seat]
-        update(rule, memory, method, episode, rates, seat, due, nothing_more, 0, 0.0)
+        pending = range(max(episode.steps[seat] - method.n, 0), episode.steps[seat])
+        update(rule, memory, method, episode, rates, seat, pending, nothing_ahead)
     return reward
 
 
@@ -176,24 +191,22 @@ def update(
     memory: Memory,
     method: Method,
     episode: Episode,
-    rates: tuple[float, float],
+    rates: Rates,
     seat: int,
-    due: tuple[int, int],
-    next_values: Floats,
-    next_action: int,
-    discount: float,
+    due: range,
+    ahead: Ahead,
 ) -> None:
     """Move the values of the steps that are `due` towards their targets, oldest first."""
-    if due[0] >= due[1]:
+    if due.start >= due.stop:
         return
-    gathered = 0.0
-    for step in range(episode.steps[seat] - 1, due[0] - 1, -1):
+    gathered, discount = 0.0, ahead.weight
+    for step in range(episode.steps[seat] - 1, due.start - 1, -1):
         gathered = episode.reward[seat, step + 1] + method.gamma * gathered
         discount *= method.gamma
         episode.gathered[seat, step], episode.discount[seat, step] = gathered, discount
 
     alpha, epsilon = rates
-    for step in range(due[0], due[1]):
+    for step in due:
         slot = memory.slot[episode.move[seat, step]]
         memory.visits[slot] += 1
         if method.alpha.shape == VISITS:
@@ -201,13 +214,14 @@ def update(
         value = memory.values[slot]
         gathered, discount = episode.gathered[seat, step], episode.discount[seat, step]
 
-        target = rule(Step(value, gathered, discount, next_values, next_action, epsilon))
+        target = rule(Step(value, gathered, discount, ahead.values, ahead.action, epsilon))
         new_value = value + alpha * (target - value)
 
         if not math.isfinite(new_value):
             raise FloatingPointError
         memory.values[slot] = episode.new_value[seat, step] = new_value
         episode.old_value[seat, step], episode.target[seat, step] = value, target
+        episode.alpha[seat, step] = alpha
 
 
 @inlined

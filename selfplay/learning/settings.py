@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
-from grid.common.errors import InputError, require_choice, require_number, require_whole
+from grid.common.errors import InputError, require_number, require_whole
 from selfplay.learning.algorithms import WHOLE_EPISODE, Algorithm
 from selfplay.learning.schedules import parse_schedule
 
@@ -21,7 +21,7 @@ class Options(TypedDict, total=False):
     n: int | None
     afterstates: bool | None
     symmetry: bool | None
-    openings: int | None
+    random_openings: int | None
     initial_value: float | None
     o_noise: float | None
     x_noise: float | None
@@ -39,7 +39,7 @@ class Settings:
     """How many rewards a target gathers before it bootstraps."""
     afterstates: bool = False
     symmetry: bool = False
-    openings: int = 0
+    random_openings: int = 0
     """Each episode starts with up to this many random plies."""
     initial_value: float = 0.0
     o_noise: float = 0.0
@@ -54,7 +54,7 @@ class Settings:
             raise InputError("alpha must be above 0, or nothing is learned")
         require_number("gamma", self.gamma, 0, 1)
         require_whole("n", self.n, 1, WHOLE_EPISODE)
-        require_whole("openings", self.openings, 0, 16)
+        require_whole("random_openings", self.random_openings, 0, 16)
         require_number("the initial value", self.initial_value, -1e6, 1e6)
         require_number("O's noise", self.o_noise, 0, 1)
         require_number("X's noise", self.x_noise, 0, 1)
@@ -67,7 +67,8 @@ class Settings:
         Any rule can wait n steps, but where one of the `rivals` is named for it, n is meant for it.
         """
         for name in options:
-            require_choice("a setting", name, Options.__annotations__)
+            if name not in Options.__annotations__:
+                raise InputError(f"there is no option {name!r}; docs/training.md lists them")
         given: dict[str, Any] = {
             name: plain(value) for name, value in options.items() if value is not None
         }
@@ -82,5 +83,5 @@ class Settings:
 
 
 def plain(value: Any) -> Any:
-    """NumPy's scalars as Python's, which JSON can hold."""
-    return value.item() if hasattr(value, "item") else value
+    """NumPy's numbers as Python's, which JSON can hold."""
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -15,6 +15,7 @@ from grid.common.terminal import progress_bar
 from selfplay.game.board import Board
 from selfplay.game.graph import Graph
 from selfplay.game.rules import Game, parse_seats
+from selfplay.learning.rules import Step
 from selfplay.players.player import Player
 from selfplay.user_code import describe_failure
 
@@ -79,9 +80,10 @@ class FunctionPlayer(Player):
         try:
             answer = self._function(board)
         except (Exception, SystemExit) as error:
-            raise InputError(
-                f"{self.name} failed on board {board.text}: {describe_failure(error)}"
-            ) from error
+            problem = f"{self.name} failed on board {board.text}: {describe_failure(error)}"
+            if isinstance(error, AttributeError) and error.name in Step._fields:
+                problem += ". An update rule enters a tournament as train:file.py:function"
+            raise InputError(problem) from error
         if isinstance(answer, Integral) and not isinstance(answer, bool):
             return {int(answer): 1.0}
         try:

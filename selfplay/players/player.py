@@ -52,6 +52,8 @@ class Player(ABC):
         return int(np.random.default_rng(random).choice(list(chances), p=list(chances.values())))
 
     def require_turn(self, board: Board) -> None:
+        if not isinstance(board, Board):
+            raise InputError(f"a Board is needed here, such as Board.parse({board!r})")
         if board.game != self.game:
             raise InputError(f"{self.name} plays {self.game}, not {board.game}")
         if board.finished:

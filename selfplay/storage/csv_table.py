@@ -1,9 +1,12 @@
 """Tables as CSV: `board,move,value`, or `board,value` for afterstates. Moves count from 1."""
 
-import math
+import csv
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,7 @@ import numpy as np
 from grid.common.arrays import Floats, Ints
 from grid.common.errors import InputError
 from grid.common.files import PathLike, atomic_write, check_output
-from grid.common.sheets import ambiguous_number, is_number, parse_number, read_lines, split_line
+from grid.common.sheets import ambiguous_number, parse_number, read_lines, split_line
 from selfplay.game.board import Board
 from selfplay.game.graph import enumerate_game
 from selfplay.game.layouts import Layout
@@ -20,6 +23,8 @@ from selfplay.game.rules import MAX_CELLS, Game
 from selfplay.players.table import Table, TablePlayer
 
 MOST_BYTES = 2_500_000_000
+_COLUMNS = ("board", "move", "value")
+_LIKE_MOVE = re.compile(r"(move|action|cell|square)(s|[ _].*)?$|a$")
 _MOST_TITLE_LINES = 20
 _ROWS_AT_ONCE = 100_000
 
@@ -63,6 +68,8 @@ def read_table(path: PathLike, game: Game) -> TablePlayer:
     expected = sum(_entries(game, afterstates)[each] for each in seats)
     name, missing = sheet.path.stem, expected - len(order)
     notes = [f"{name} lacks {missing:,} of {expected:,} rows; they count as 0."] if missing else []
+    if afterstates:
+        notes.append(f"{name} has no move column, so its boards were read as afterstates.")
     table = Table(game, layout, keys[order].astype(np.int32), values[order])
     return TablePlayer(name, table, seats, notes)
 
@@ -95,41 +102,42 @@ class _Sheet:
 def _read_sheet(path: Path) -> _Sheet:
     lines = read_lines(path, MOST_BYTES)
     header_at, separator, names = _find_header(path, lines)
-    blank = f' \t"{separator}'
-    numbers = [n for n in range(header_at + 1, len(lines)) if lines[n].strip(blank)]
-    if not numbers:
+    reader = csv.reader(lines[header_at:], delimiter=separator, skipinitialspace=True, strict=True)
+    sheet, rows, width = _Sheet(path, [], {}), [], len(names)
+    try:
+        for cells in islice(reader, 1, None):
+            if not "".join(cells).strip():
+                continue
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    raise csv.Error(
+                        "more fields than the header has; decimal commas need semicolons or quotes"
+                    )
+                cells += [""] * width
+            rows.append(cells)
+            sheet.lines.append(header_at + reader.line_num)
+    except csv.Error as error:
+        raise InputError(f"{path}, line {header_at + reader.line_num}: {error}") from None
+    if not rows:
         raise InputError(f"{path} has a header, but no rows")
-    rows = [lines[n] for n in numbers]
-    sheet = _Sheet(path, [n + 1 for n in numbers], {})
-
-    width, joined = len(names), f"{separator}\n{separator}".join(rows)
-    fields = joined.split(separator)
-    # Row ends are fields of their own, so one split shows whether all rows have the same width.
-    regular = fields[width :: width + 1] == ["\n"] * (len(rows) - 1)
-    if '"' in joined or not regular or len(fields) != len(rows) * (width + 1) - 1:
-        fields = []
-        for row, line in enumerate(rows):
-            cells = split_line(line, separator)
-            if "".join(cells[width:]).strip():
-                raise sheet.error(
-                    row, "more fields than the header has; decimal commas need semicolons or quotes"
-                )
-            fields += [*(cells + [""] * width)[:width], "\n"]
-    for name in {"board", "move", "value"} & set(names):
-        sheet.columns[name] = fields[names.index(name) :: width + 1]
+    for name in set(_COLUMNS) & set(names):
+        sheet.columns[name] = list(map(itemgetter(names.index(name)), rows))
     return sheet
 
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for separator in ",;\t|":
-            names = [name.strip().lower() for name in split_line(line, separator)]
-            if "board" in names and "value" in names:
-                if "move" not in names:
-                    names = ["move" if name in ("action", "cell") else name for name in names]
-                if twice := [name for name in ("board", "move", "value") if names.count(name) > 1]:
-                    raise InputError(f"{path}, line {number + 1}: two columns are {twice[0]!r}")
-                return number, separator, names
+            fields = split_line(line.rstrip(f"{separator} "), separator)
+            names = [name.strip().lower() for name in fields]
+            if "board" not in names or "value" not in names:
+                continue
+            # Taking such a column for an extra one would turn the table into afterstates.
+            if "move" not in names and (alike := list(filter(_LIKE_MOVE.match, names))):
+                names[names.index(alike[0])] = "move"
+            if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+                raise InputError(f"{path}, line {number + 1}: two columns are {twice[0]!r}")
+            return number, separator, names
     raise InputError(f"{path} needs a header line: board,move,value or board,value")
 
 
@@ -148,7 +156,7 @@ def _board_parser(game: Game) -> Callable[[str], tuple[int, int, int]]:
 
 def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:
     def parse_move(text: str) -> int:
-        number = parse_number(text) if is_number(text.strip()) else math.nan
+        number = parse_number(text)
         if number == 0:
             raise InputError(f"move 0: moves count from 1 to {game.cells}, so add 1 to each")
         if number not in range(1, game.cells + 1):
@@ -156,7 +164,8 @@ def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:
         return int(number) - 1
 
     cells: Ints = sheet.parse("move", parse_move, np.int32)
-    for row in np.flatnonzero(free >> cells & 1 == 0)[:1]:
+    if (illegal := free >> cells & 1 == 0).any():
+        row = int(illegal.argmax())
         board = sheet.columns["board"][row].strip()
         if free[row] == 0:
             raise sheet.error(row, f"the game on board {board} is over, so it has no move")
@@ -166,26 +175,20 @@ def _legal_cells(sheet: _Sheet, free: Ints, game: Game) -> Ints:
 
 
 def _parse_values(sheet: _Sheet) -> Floats:
-    def parse_value(text: str) -> float:
-        if not is_number(text.strip()) or not math.isfinite(parse_number(text)):
-            raise InputError(f"value {text!r} is not a finite number")
-        return parse_number(text)
-
-    texts = sheet.columns["value"]
-    try:
-        values = np.fromiter(map(float, texts), np.float64, len(texts))
-        if np.isfinite(values).all():
-            return values
-    except ValueError:
-        pass
-    if doubtful := ambiguous_number(text.strip() for text in texts):
-        row = [text.strip() for text in texts].index(doubtful)
-        raise sheet.error(row, f"{doubtful} could be a decimal or thousands; write it plainly")
-    return sheet.parse("value", parse_value, np.float64)  # type: ignore[no-any-return]
+    texts = list(map(str.strip, sheet.columns["value"]))
+    if "," in "".join(texts) and (doubtful := ambiguous_number(texts)):
+        problem = f"{doubtful} could be a decimal or thousands; write it plainly"
+        raise sheet.error(texts.index(doubtful), problem)
+    values = np.fromiter(map(parse_number, texts), np.float64, len(texts))
+    if not np.isfinite(values).all():
+        row = int(np.isfinite(values).argmin())
+        raise sheet.error(row, f"value {texts[row]!r} is not a finite number")
+    return values
 
 
 def _refuse_conflicts(sheet: _Sheet, rows: Ints, keys: Ints, values: Floats) -> None:
-    for at in np.flatnonzero((keys[1:] == keys[:-1]) & (values[1:] != values[:-1]))[:1]:
+    if (conflict := (keys[1:] == keys[:-1]) & (values[1:] != values[:-1])).any():
+        at = conflict.argmax()
         what = "board and move" if "move" in sheet.columns else "board (no column is 'move')"
         raise sheet.error(
             rows[at + 1], f"line {sheet.lines[rows[at]]} has another value for the same {what}"

@@ -185,3 +185,32 @@ def test_a_faulty_mdp_is_refused(transitions, rewards, message):
 def test_a_faulty_policy_is_refused(policy):
     with pytest.raises(InputError, match="policy"):
         grid.evaluate_policy(grid.load_world("maze").mdp, policy, 0.9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_at_gamma_one_rounding_does_not_make_policy_iteration_cycle(seed):
+    world = grid.parse_map("G" + "." * 19 + ("\n" + "." * 20) * 19).with_settings(1, 0.2)
+    first = np.random.default_rng(seed).integers(4, size=400) if seed else "random"
+    np.testing.assert_allclose(
+        grid.solve(world, "policy-iteration", policy=first).values.ravel()[1:], 1, atol=1e-6
+    )
+
+
+def test_at_gamma_one_a_policy_too_slow_for_floating_point_is_refused():
+    world = grid.parse_map("S" + "." * 14 + "G\n" + "." * 16).with_settings(1, 0.2)
+    upstream = np.array([["left"] * 16, ["up"] * 16])
+    with pytest.raises(InputError, match="steps to finish"):
+        grid.evaluate(world, upstream)
+    assert grid.solve(world, "policy-iteration", policy=upstream).values[0, 0] == pytest.approx(1)
+
+
+def test_at_gamma_one_a_large_value_elsewhere_hides_no_gain():
+    world = grid.parse_map("S . . . 1 # . 1e12\n. . . . 2 # . .")
+    assert grid.solve(world, "policy-iteration", policy="right", gamma=1).values[0, 0] == 2
+
+
+def test_at_gamma_one_a_cycle_that_sums_to_nothing_is_not_infinite():
+    mdp = MDP.from_gymnasium(
+        [[[(1, 1, 1, False)], [(1, 0, 0, True)]], [[(1, 0, -1, False)], [(1, 0, -1, True)]]]
+    )
+    assert grid.policy_iteration(mdp, 1, grid.random_policy(mdp)).values.tolist() == [0, -1]

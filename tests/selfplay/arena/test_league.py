@@ -165,3 +165,17 @@ def test_an_existing_file_is_refused_before_training(monkeypatch, resume):
     with pytest.raises(InputError, match=r"a\.npz"):
         selfplay.train(out="a.npz", resume=resume)
     assert Path("a.npz").read_text() == "precious"
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_file_that_appears_during_training_costs_neither_it_nor_the_run(monkeypatch, resume):
+    with monkeypatch.context() as patch:
+        agents = League.agents
+        patch.setattr(
+            League, "agents", lambda self: Path("a.npz").write_text("precious") and agents(self)
+        )
+        with pytest.raises(InputError, match="already exists"):
+            selfplay.train(episodes=1000, out="a.npz", resume=resume)
+    assert Path("a.npz").read_text() == "precious"
+    monkeypatch.setattr(League, "play_round", None)  # Nothing is left to play.
+    assert selfplay.train(out="a.npz", resume=True).training.episodes == 1000

@@ -28,7 +28,7 @@ def test_openings_average_over_every_start():
     def first(board):
         return board.legal_moves[0]
 
-    game = selfplay.tournament([first, first], opening_plies=2).games[0]
+    game = selfplay.tournament([first, first], openings=2).games[0]
     assert (game.x_wins, game.draws, game.o_wins) == pytest.approx(plain.odds(choices))
     assert game.distinct_games == 72
     assert "one distinct game" in " ".join(selfplay.tournament([first, first]).notes)

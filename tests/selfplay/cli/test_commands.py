@@ -33,7 +33,7 @@ def test_train_reports_only_its_seats(run):
 
 def test_the_trace_shows_each_update(run):
     done = run("selfplay train --preset textbook --as x --episodes 1 --trace")
-    assert re.search(r"s +a +r +s' +a' +old +target +TD error +new", done.out)
+    assert re.search(r"s +a +r +s' +a' +old +target +TD error +alpha +new", done.out)
     assert re.search(r"X  \.{9}  [1-9]", done.out)
 
 

@@ -21,7 +21,7 @@ def play(run):
 def test_a_win_a_rematch_and_the_score(play):
     screen = play("b2 c1 a3 yes 9 8 6 no")
     assert "You win!" in screen
-    assert "You lost the game with 6, on move 5; 3 or 7 would have won." in screen
+    assert "You lost the game with 6, on turn 3; 3 or 7 would have won." in screen
     assert screen.endswith("Bye. Score: you 1, bot.py:low 1, drawn 0.")
 
 
@@ -36,6 +36,10 @@ def test_hint_and_undo(play):
     assert "no move of yours to undo" in screen
     assert "it is a win. Best: 3 or 7." in screen
     assert "it is a draw. Best: 1, 2, 3, 4, 5, 6, 7, 8 or 9." in screen
+
+
+def test_a_lost_game_can_be_taken_back(play):
+    assert play("9 8 6 undo 7 no").endswith("Bye. Score: you 1, bot.py:low 0, drawn 0.")
 
 
 def test_as_o_the_opponent_opens(play):

@@ -81,7 +81,7 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
         selfplay.compare(out="parts", **SMALL)
 
     before = len(trained)
-    assert selfplay.compare(out="parts", resume=True, **SMALL).runs == whole.runs
+    assert selfplay.compare(out="parts", resume=True).runs == whole.runs
     assert len(trained) - before == 7
     assert Path("parts/curves.csv").read_text() == Path("whole/curves.csv").read_text()
     rows = list(csv.DictReader(Path("parts/curves.csv").read_text().splitlines()))
@@ -91,7 +91,20 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
 def test_resuming_does_not_reuse_runs_of_a_rule_since_edited(own_rule):
     before = selfplay.compare(own_rule, out="c", **SMALL).runs
     Path("mine.py").write_text(Path("mine.py").read_text().replace("0.5", "0.9"))
-    assert selfplay.compare(own_rule, out="c", resume=True, **SMALL).runs != before
+    with pytest.raises(InputError, match="no run in"):
+        selfplay.compare(own_rule, out="c", resume=True, **SMALL)
+    assert selfplay.compare(own_rule, out="c", resume=True, force=True, **SMALL).runs != before
+
+
+def test_an_edit_to_a_module_beside_the_rule_counts_too():
+    Path("mine.py").write_text(
+        "import dial\ndef rule(step):\n    return dial.SCALE * step.reward\n"
+    )
+    found = []
+    for scale in ("1", "-1.0"):
+        Path("dial.py").write_text(f"SCALE = {scale}")
+        found.append(selfplay.compare("mine.py:rule", out="c", resume=True, force=True, **SMALL))
+    assert found[0].runs != found[1].runs
 
 
 def test_any_executor_gives_the_same_runs(own_rule):

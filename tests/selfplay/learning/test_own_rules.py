@@ -45,6 +45,13 @@ def test_a_rule_typed_at_a_prompt_sees_its_globals_as_they_are_now():
     assert not any(table(names["rule"], initial_value=0))
 
 
+def test_a_rule_that_draws_random_numbers_follows_the_seed():
+    def rule(step):
+        return step.reward + np.random.random()  # noqa: NPY002
+
+    assert table(rule) == table(rule)
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
@@ -79,7 +86,7 @@ def test_the_loop_runs_uncompiled_for_a_debugger():
         *({"gamma": value} for value in (-0.1, 1.1, math.nan)),
         {"n": 0},
         {"seed": -1},
-        {"openings": 99},
+        {"random_openings": 99},
         {"initial_value": math.nan},
         {"x_noise": 2},
         {"seats": "z"},

@@ -23,7 +23,8 @@ def stored(player):
 def test_export_expands_symmetry_and_reads_back_exactly(strong, afterstates, rows):
     assert selfplay.export(strong, "t.csv", afterstates=afterstates) == rows
     player = selfplay.find_player("t.csv")
-    assert (player.q_table(), player.notes) == (strong.q_table(), [])
+    assert player.q_table() == strong.q_table()
+    assert ["afterstates" in note for note in player.notes] == [True] * afterstates
     first = next(csv.DictReader(Path("t.csv").read_text().splitlines()))
     assert first.get("move", "1") == "1"
     assert (
@@ -50,6 +51,8 @@ def test_missing_rows_count_as_zero_and_are_reported():
         "Value;note;Move;Board\n0,5;a;5;.........\n-0,25;;1;.........\n1E-03;b;9,0;X...O....\n",
         'board,move,value,note\n.........,5,"0,5","a, b"\n.........,1,-0.25\n"X...O....",9,.001,\n',
         CLEAN + ".........,5,0.50\n",
+        CLEAN.replace("move", "Moves"),
+        CLEAN.replace("value", "value,note").replace("0.5", '0.5,"two\nlines"'),
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(text):
@@ -67,6 +70,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(text):
         ("XXXOO....,9,1", "is over"),
         (".........,5,0.6", "line 2 has another value"),
         (".........,2,nan", "not a finite number"),
+        (".........,2,1_0", "not a finite number"),
         (".........,2,", "not a finite number"),
         (".........,2,0,5", "more fields"),
         ('.........,2,"1,000"', "decimal or thousands"),
