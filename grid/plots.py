@@ -38,11 +38,8 @@ class Film:
 
 def plot(result: Result, path: PathLike, force: bool = False) -> None:
     """Save the values as a heat map, with the arrows and the path from the start."""
-    save_figure(
-        _final_picture(result, colour_scale(result.world, [result.values])),
-        check_output(path, force, *PICTURE_SUFFIXES),
-        force,
-    )
+    path = check_output(path, force, *PICTURE_SUFFIXES)
+    save_figure(_final_picture(result, colour_scale(result.world, [result.values])), path, force)
 
 
 def save_animation(result: Result, film: Film, path: PathLike, force: bool = False) -> None:

@@ -1,5 +1,7 @@
 """Worlds, values and arrows as text."""
 
+import math
+
 import numpy as np
 
 from grid.common.arrays import Floats, Ints
@@ -55,6 +57,18 @@ def path_table(world: GridWorld, path: list[State], actions: list[int]) -> str:
     """The last action taken in each cell of the path, and `@` where the agent stands."""
     marks = {state: arrows()[action] for state, action in zip(path, actions, strict=False)}
     return _picture(world, marks, agent=path[-1])
+
+
+def fold(table: str, columns: int, most_width: int) -> str:
+    """A table that is too wide, as blocks of whole columns under one another."""
+    pitch = math.ceil(width(table) / columns)
+    at_once = max(1, most_width // pitch)
+    blocks = []
+    for first in range(0, columns, at_once):
+        part = slice(first * pitch, (first + at_once) * pitch)
+        lines = [line[part].rstrip() for line in table.splitlines()]
+        blocks.append("\n".join([f"From column {first}:", *lines]))
+    return "\n\n".join(blocks)
 
 
 def width(table: str) -> int:

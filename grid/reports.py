@@ -17,6 +17,7 @@ from grid.walking import Walk
 from grid.world import ACTIONS, END, FREE, WALL, GridWorld
 
 _MOST_ROWS = 60
+_MOST_COLUMNS_FOLDED = 16
 _MOST_STEPS_LISTED = 30
 
 
@@ -105,6 +106,8 @@ def _show_tables(world: GridWorld, values: Floats, actions: Ints | None) -> bool
         return False
     room = shutil.get_terminal_size().columns
     numbers = render.value_table(world, values, room)
+    if render.width(numbers) > room and world.shape[1] <= _MOST_COLUMNS_FOLDED:
+        numbers = render.fold(numbers, world.shape[1], room)
     has_arrows = actions is not None and bool(np.any(actions >= 0))
     arrows = render.arrow_table(world, actions) if actions is not None and has_arrows else ""
     if arrows and render.width(numbers) + render.width(arrows) + 5 <= room:

@@ -20,7 +20,7 @@ from selfplay.cli.options import (
 def play(
     player: Annotated[
         str | None,
-        Argument(help="Without one, an agent is trained on the spot.", metavar="[PLAYER]"),
+        Argument(help="Without one, an agent is trained on the spot.", metavar="PLAYER"),
     ] = None,
     seat: Annotated[
         str | None, option("Your seat. Default: x, if PLAYER can be O.", "--as", metavar="x|o")
@@ -83,7 +83,7 @@ def tournament(
         list[str],
         Argument(
             help="A PLAYER, an algorithm's name, or train:file.py:function for your own rule.",
-            metavar="ENTRANT...",
+            metavar="ENTRANT",
         ),
     ],
     openings: Annotated[

@@ -32,6 +32,12 @@ def test_a_large_map_gets_a_summary(run):
     assert len(done.out) < 1000
 
 
+def test_a_small_map_with_wide_values_is_folded(run):
+    done = run("grid evaluate cliff --policy random")
+    assert done.out.count("From column") == 2
+    assert max(map(len, done.out.splitlines())) <= 80
+
+
 def test_walk(run):
     result = run("grid walk cliff --json").json
     assert (result["path"][0], len(result["path"]), result["return"]) == ([3, 0], 14, -13)
