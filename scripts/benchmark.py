@@ -1,21 +1,22 @@
 """Measure selfplay and grid beside their peers, in one run. Needs the `benchmark` extra.
 
-    python scripts/benchmark.py [league] [laboratory] [large-board] [planning]
+    python scripts/benchmark.py [league] [laboratory] [large-board] [planning] [commands]
 
-All four parts take about a quarter of an hour. Run nothing else meanwhile.
+All parts take about a quarter of an hour. Run nothing else meanwhile.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import learning, planning
+from benchmarks import commands, learning, planning
 
 PARTS = {
     "league": learning.league,
     "laboratory": learning.laboratory,
     "large-board": learning.large_board,
     "planning": planning.run,
+    "commands": commands.run,
 }
 
 

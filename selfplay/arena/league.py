@@ -32,6 +32,8 @@ EXPLOITER_SHARE = 0.5
 SNAPSHOTS_EACH = 2
 SNAPSHOT_EVERY = 5
 """In rounds."""
+SLOW_TO_MEASURE = 10_000_000
+"""In moves: a graph past this takes about a second for each point of a curve."""
 
 
 @dataclass
@@ -41,6 +43,8 @@ class Member:
     slots: Slots
     matchmaker: Matchmaker
     round_ends: list[int]
+    policy: Floats
+    """Greedy on the table as the last round left it."""
     measures: Floats
     """By round, seat and measure; the first row is from before any learning."""
     seconds: float = 0.0
@@ -67,7 +71,9 @@ class League:
         self.policies = np.empty((rows, self.graph.moves), np.float32)
         self.policies[:] = fixed.policy(self.graph) if fixed else self.graph.uniform
 
-        self.rounds = max(count_rounds(settings.episodes) for _, settings in plan.learners)
+        # Against a single opponent, rounds only serve the learning curve.
+        few = not self._is_open and self.graph.moves > SLOW_TO_MEASURE
+        self.rounds = max(count_rounds(settings.episodes, few) for _, settings in plan.learners)
         self.members = [self._enrol(index) for index in range(self._size)]
 
     @property
@@ -84,16 +90,16 @@ class League:
 
     def play_round(self, map_: Callable[..., Any] = map) -> None:
         """Play one round; `map_` may be a thread pool's."""
-        policies = list(map_(self._train, range(self._size)))
+        list(map_(self._train, range(self._size)))
         self.round += 1
         if self._is_open:
-            for index, policy in enumerate(policies):
-                self.policies[self._current_row(index)] = policy
+            for index, member in enumerate(self.members):
+                self.policies[self._current_row(index)] = member.policy
                 if self.round % SNAPSHOT_EVERY == 0:
                     turn = self.round // SNAPSHOT_EVERY % SNAPSHOTS_EACH
-                    self.policies[self._snapshot_row(index, turn)] = policy
+                    self.policies[self._snapshot_row(index, turn)] = member.policy
 
-    def _train(self, index: int) -> Floats:
+    def _train(self, index: int) -> None:
         member = self.members[index]
         learner, until = member.learner, member.round_ends[self.round]
         if self.plan.exploiter:
@@ -110,9 +116,8 @@ class League:
         member.matchmaker.record(matches)
         member.seconds += time.perf_counter() - started
 
-        policy = self.graph.greedy(learner.memory.values, member.slots.of_move)
-        member.measures[self.round + 1] = measure(self.graph, policy)
-        return policy.astype(np.float32)
+        self.graph.greedy(learner.memory.values, member.slots.of_move, out=member.policy)
+        member.measures[self.round + 1] = measure(self.graph, member.policy)
 
     def _enrol(self, index: int) -> Member:
         algorithm, settings = self.plan.learners[index]
@@ -129,7 +134,9 @@ class League:
         measures = np.zeros((self.rounds + 1, 2, 4))
         measures[0] = measure(self.graph, self.graph.uniform)
         ends = round_ends(settings.episodes, self.rounds)
-        return Member(learner, layout, slots, matchmaker, ends, measures)
+        return Member(
+            learner, layout, slots, matchmaker, ends, np.empty(self.graph.moves), measures
+        )
 
     def _opponents(self, index: int) -> list[Opponent]:
         if not self._is_open:
@@ -169,7 +176,8 @@ class League:
     def _agent(self, member: Member) -> Agent:
         plan, learner, slots = self.plan, member.learner, member.slots
         name, settings = learner.algorithm.name, learner.settings
-        kept = (learner.memory.visits > 0) & np.isin(slots.seat, plan.seats)
+        kept = np.flatnonzero(learner.memory.visits)
+        kept = kept[np.isin(slots.seat[kept], plan.seats)]
         keys, values = slots.keys[kept], learner.memory.values[kept]
         table = Table(plan.game, member.layout, keys, values, float(settings.initial_value))
         records = member.matchmaker.records()
