@@ -73,10 +73,10 @@ def evaluate_policy(
 
 def expected_return(mdp: MDP, policy: ArrayLike, gamma: float, steps: int) -> Floats:
     """What a policy earns from each state in episodes cut off after `steps`: always finite."""
-    require_number("gamma", gamma, 0, 1)
+    gamma = _checked(mdp, gamma)
     require_whole("the number of steps", steps, 0, 10**9)
     values, spare = np.zeros((2, mdp.states))
-    backup.sweep_times(mdp.model, float(gamma), as_probabilities(mdp, policy), values, spare, steps)
+    backup.sweep_times(mdp.model, gamma, as_probabilities(mdp, policy), values, spare, steps)
     return np.asarray(values)
 
 
@@ -88,7 +88,7 @@ def improve_policy(
     An action gives way only to one that gains more than `margin` and rounding error, so that ties
     cannot make the policy flip for ever.
     """
-    require_number("gamma", gamma, 0, 1)
+    gamma = _checked(mdp, gamma)
     current = as_actions(as_probabilities(mdp, policy))
     q, states = action_values(mdp, values, gamma), np.arange(mdp.states)
     best = q.argmax(axis=1)

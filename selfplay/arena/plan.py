@@ -65,7 +65,7 @@ class Plan:
         """Everything that decides the result, as plain data."""
         facts: dict[str, Any] = {
             "game": str(self.game),
-            "algo": [f"{each.name} {each.fingerprint}".strip() for each, _ in self.learners],
+            "algo": [each.identity for each, _ in self.learners],
             "seats": list(self.seats),
             "against": self.against if isinstance(self.against, str) else self.against.fingerprint,
             "exploiter": self.exploiter,

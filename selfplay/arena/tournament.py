@@ -124,10 +124,10 @@ def _play_all(field: list[Entrant], openings: int) -> list[Pairing]:
             pairs = list(product(policies[x.name], policies[o.name]))
             odds = [exact.odds(graph, *pair, openings) for pair in pairs]
             x_wins, draws, o_wins = map(fmean, zip(*odds, strict=True))
-            count = int(sum(exact.count_games(graph, *pairs[0], openings)))
-            games.append(
-                Pairing(x.name, o.name, x_wins, draws, o_wins, count if len(pairs) == 1 else None)
-            )
+            count = None
+            if len(pairs) == 1:
+                count = int(sum(exact.count_games(graph, *pairs[0], openings)))
+            games.append(Pairing(x.name, o.name, x_wins, draws, o_wins, count))
     return games
 
 

@@ -5,13 +5,14 @@ Each command imports what it needs when it runs, so that `--help` and `play` sta
 
 from grid.common.terminal import new_app, run_command
 from selfplay.cli import judging, laboratory, training
+from selfplay.cli.options import PLAYERS
 
 
 def main() -> None:
     app = new_app(
         "Train tic-tac-toe agents, prove how good they are, and play them.\n\n"
         "Start with: selfplay league\n\n"
-        "A PLAYER is random, heuristic, minimax, an agent file, a CSV table or file.py:function.",
+        f"A PLAYER is {PLAYERS}.",
         training.league,
         training.train,
         judging.play,

@@ -20,10 +20,10 @@ ALGORITHMS = (
     "sarsa, q-learning, expected-sarsa, n-step-sarsa, monte-carlo or file.py:function; "
     "put afterstate- before any of them"
 )
-_PLAYERS = "random, heuristic, minimax, an agent file, a CSV table or file.py:function"
+PLAYERS = "random, heuristic, minimax, an agent file, a CSV table or file.py:function"
 
 
-PlayerArgument = Annotated[str, Argument(help=_PLAYERS, metavar="PLAYER", show_default=False)]
+PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]
 GameOption = Annotated[
     str | None,
     option("The board, of up to 16 cells. Default: 3x3x3.", "--game", metavar="ROWSxCOLSxK"),

@@ -14,6 +14,7 @@ from selfplay.arena.evaluation import RESULT_NAMES, losing_ply, true_values
 from selfplay.arena.lookup import find_player
 from selfplay.cli.screen import draw_board, say
 from selfplay.game.board import Board
+from selfplay.game.exact import sign
 from selfplay.game.rules import SEAT_NAMES, Game, O, X
 from selfplay.players.player import Player
 
@@ -110,7 +111,7 @@ class Session:
             else:
                 self._opponent_turn(board)
         say(draw_board(board, {}, axes=True))
-        result = board.outcome if self.human == X else -board.outcome
+        result = sign(self.human) * board.outcome
         self.results[result] += 1
         say({1: "You win!", 0: "A draw.", -1: f"{self.opponent.name} wins."}[result], "bold")
         if result:

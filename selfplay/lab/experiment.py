@@ -55,7 +55,7 @@ def named_apart(variants: list[Variant]) -> list[Variant]:
     named: dict[str, Variant] = {}
     for variant in variants:
         namesakes = [other.settings for other in variants if other.algo == variant.algo]
-        varied = [key for key in SWEPT if len({str(each.get(key)) for each in namesakes}) > 1]
+        varied = [key for key in SWEPT if len({str(each[key]) for each in namesakes}) > 1]
         waits = 1 < variant.settings["n"] < WHOLE_EPISODE
         if waits and "n" not in varied and "n-step" not in variant.algo:
             varied.append("n")
@@ -120,13 +120,12 @@ def run_experiment(
 def _save(result: Comparison, force: bool) -> None:
     picture, curves, runs, everything = result.files
     measures, names = result.study.measures, list(result.runs[0].curves)
-    swept = [key for key in SWEPT if key in next(iter(result.settings.values()))]
 
     def about(run: Run) -> list[object]:
-        settings = [result.settings[run.variant][key] for key in swept]
+        settings = [result.settings[run.variant][key] for key in SWEPT]
         return [as_text(run.variant), as_text(run.algo), *map(_setting_cell, settings), run.seed]
 
-    header = ["variant", "algo", *swept, "seed"]
+    header = ["variant", "algo", *SWEPT, "seed"]
     points = (
         [*known, *point]
         for run, known in zip(result.runs, map(about, result.runs), strict=True)

@@ -106,10 +106,7 @@ def _variant(
     for part in (*playground.environment, playground.chances, *more):
         task.update(np.asarray(part).tobytes())
     facts = {name: value for name, value in vars(settings).items() if name in _ON_WORLDS}
-    facts |= {
-        "algo": f"{algorithm.name} {algorithm.fingerprint}".strip(),
-        "task": task.hexdigest()[:16],
-    }
+    facts |= {"algo": algorithm.identity, "task": task.hexdigest()[:16]}
     return Variant(algorithm.name, algorithm.name, facts, train)
 
 

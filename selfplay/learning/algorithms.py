@@ -43,6 +43,11 @@ class Algorithm:
     """A built-in's plain function, or a user's rule already compiled."""
 
     @property
+    def identity(self) -> str:
+        """What a saved run must match before it is resumed."""
+        return f"{self.name} {self.fingerprint}".strip()
+
+    @property
     def rule(self) -> Rule:
         return self.source if self.fingerprint else _compile_built_in(self.source)
 
