@@ -34,7 +34,7 @@ class Entrant:
 
 
 def gather_entrants(
-    given: Sequence[EntrantLike], seeds: int, options: PlanOptions, progress: bool
+    given: Sequence[EntrantLike], openings: int, seeds: int, options: PlanOptions, progress: bool
 ) -> tuple[list[Entrant], dict[str, str]]:
     """The entrants, and what is wrong with each file that had to be left out."""
     require_whole("seeds", seeds, 1, 1000)
@@ -62,6 +62,7 @@ def gather_entrants(
             f"{min(unused)!r} would be a training option, but no entrant is an algorithm"
         )
     game = choose_game(list(opened.values()), options.get("game"), bool(options.get("misere")))
+    require_whole("openings", openings, 0, game.cells - 1)  # Now, and not after the training.
     plans = make_plans(list(algorithms.values()), **options | {"game": game}) if algorithms else []
     players: dict[int, list[Player]] = {}
     for index, entrant in opened.items():

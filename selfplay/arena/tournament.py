@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from grid.common.arrays import Floats
-from grid.common.errors import InputError, require_whole
+from grid.common.errors import InputError
 from selfplay.arena.entrants import Entrant, EntrantLike, gather_entrants
 from selfplay.arena.evaluation import evaluate
 from selfplay.arena.plan import PlanOptions
@@ -88,13 +88,12 @@ def tournament(
     """
     if isinstance(entrants, str) or len(entrants) < 2:
         raise InputError("a tournament needs at least two entrants")
-    field, broken = gather_entrants(entrants, seeds, options, progress)
+    field, broken = gather_entrants(entrants, openings, seeds, options, progress)
     if len(field) < 2:
         raise InputError(
             "\n".join(["a tournament needs two entrants that work:", *broken.values()])
         )
     game = field[0].players[0].game
-    require_whole("openings", openings, 0, game.cells - 1)
 
     notes = [note for entrant in field for note in entrant.players[0].notes]
     seats = {entrant.seats for entrant in field}

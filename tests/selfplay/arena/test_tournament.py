@@ -91,3 +91,9 @@ def test_entrants_of_one_seat_meet_the_built_in_players():
 def test_too_few_or_unknown_entrants_are_refused(entrants):
     with pytest.raises(InputError):
         selfplay.tournament(entrants)
+
+
+def test_impossible_openings_are_refused_before_training(monkeypatch):
+    monkeypatch.setattr("selfplay.arena.entrants.play_out", None)
+    with pytest.raises(InputError, match="openings"):
+        selfplay.tournament(["sarsa", "random"], openings=9)
