@@ -1,0 +1,85 @@
+"""What users stored with release 0.1.0 opens whole, and resumes with the settings it began with."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import selfplay
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
+DEFAULTS_THEN = {
+    "alpha": "visits:3",
+    "epsilon": 0.01,
+    "gamma": 1,
+    "initial_value": 1,
+    "random_openings": 6,
+    "o_noise": 0.85,
+    "x_noise": 0.3,
+}
+
+
+@pytest.fixture(autouse=True)
+def copied(in_scratch_folder):
+    shutil.copytree(RELEASED, Path(), dirs_exist_ok=True)
+
+
+def header_of(path):
+    with np.load(path) as arrays:
+        return json.loads(arrays["header"].tobytes())
+
+
+@pytest.mark.parametrize("name", ["default", "textbook-o", "misere", "quick"])
+def test_agents_open_whole(name):
+    agent, stored = selfplay.load(f"{name}.npz"), header_of(f"{name}.npz")
+    assert str(agent.game) == stored["game"]
+    assert vars(agent.training.settings).items() >= stored["training"]["settings"].items()
+    with np.load(f"{name}.npz") as arrays:
+        np.testing.assert_array_equal(agent.table.keys, arrays["keys"])
+        np.testing.assert_array_equal(agent.table.values, arrays["values"])
+        for seat, report in selfplay.evaluate(agent).seats.items():
+            found = report.win, report.draw, report.loss, report.blunders
+            assert found == pytest.approx(arrays["history_measures"][-1, seat])
+
+
+def assert_continued(path):
+    before, after = selfplay.load(RELEASED / path), selfplay.load(path)
+    assert after.training.settings == before.training.settings
+    assert before.training.episodes < after.training.episodes == before.training.settings.episodes
+    assert after.training.opponents.keys() == before.training.opponents.keys()
+    assert sum(map(sum, after.training.opponents.values())) == after.training.episodes
+    assert set(before.table.keys) < set(after.table.keys)
+    rounds = len(before.history.episodes)
+    np.testing.assert_array_equal(after.history.measures[:rounds], before.history.measures)
+
+
+@pytest.mark.parametrize("folder", ["train", "against", "exploiter"])
+def test_an_interrupted_train_resumes(run, folder):
+    assert run(f"selfplay train --resume --out {folder}/agent.npz").code == 0
+    assert_continued(f"{folder}/agent.npz")
+
+
+def test_an_interrupted_league_resumes(run):
+    assert run("selfplay league --resume --out league --episodes 6000 --seed 4").code == 0
+    for name in ("sarsa", "q-learning", "afterstate-sarsa"):
+        assert_continued(f"league/{name}.npz")
+        settings = selfplay.load(f"league/{name}.npz").training.settings
+        assert vars(settings).items() >= DEFAULTS_THEN.items()
+
+
+@pytest.mark.parametrize(
+    ("command", "folder"),
+    [("compare", "sweep"), ("compare", "world-sweep"), ("predict maze", "predict-sweep")],
+)
+def test_a_sweep_reuses_every_finished_run(run, command, folder):
+    journal = Path(folder, "finished-runs.jsonl")
+    _, *finished = map(json.loads, journal.read_text().splitlines())
+    for _ in range(2):
+        result = run(f"selfplay {command} --resume --out {folder} --json").json
+        *kept, _ = result["runs"]
+        assert [run["curves"] for run in kept] == [outcome["curves"] for _, outcome in finished]
+        assert len(journal.read_text().splitlines()) == len(finished) + 2
+    if folder == "sweep":
+        assert {settings["gamma"] for settings in result["settings"].values()} == {1}
