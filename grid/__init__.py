@@ -1,10 +1,8 @@
-"""Dynamic programming on grid worlds and other finite MDPs. `grid.api` lists the public names."""
+"""Dynamic programming on grid worlds and other finite MDPs.
 
-from typing import TYPE_CHECKING
+`__init__.pyi` lists the public names. Each is imported on first use, so `--help` is quick.
+"""
 
-from grid.common.lazy import lazy_names
+import lazy_loader
 
-if TYPE_CHECKING:
-    from grid.api import *  # noqa: F403
-else:
-    __getattr__, __dir__ = lazy_names(__name__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

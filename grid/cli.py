@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from grid.common.errors import InputError, require_number
-from grid.common.options import MAPS, Force, Gamma, Json, Slip, StepReward, option
-from grid.common.terminal import new_app, run_command, to_json
+from grid._support.errors import InputError, require_number
+from grid._support.options import MAPS, Force, Gamma, Json, Slip, StepReward, option
+from grid._support.terminal import new_app, run_command, to_json
 
 if TYPE_CHECKING:
-    from grid.solving import Result
+    from grid.worlds.solving import Result
 
 MOST_TRACED_CELLS = 250_000
 _POLICIES = "random, up, right, down, left, or a file of arrows"
@@ -52,7 +52,7 @@ def solve(
     json: Json = False,
 ) -> None:
     """Find the optimal values and policy."""
-    from grid import solving
+    from grid.worlds import solving
 
     work = partial(solving.solve, method=method, policy=policy, tolerance=tolerance, sweep=sweep)
     words = "Optimal values and policy", "round" if method == "policy-iteration" else "sweep"
@@ -75,7 +75,7 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Find the values of a policy."""
-    from grid import solving
+    from grid.worlds import solving
 
     work = partial(solving.evaluate, policy=policy, tolerance=tolerance, sweep=sweep)
     words = f"Values of the policy {policy}", "sweep"
@@ -99,12 +99,13 @@ def walk(
     json: Json = False,
 ) -> None:
     """Watch an agent walk the map."""
-    from grid import plots, reports, walking
-    from grid.common.files import check_output
+    from grid._support.files import check_output
+    from grid.show import picture_files, reports
+    from grid.worlds import walking
 
     require_number("the delay", delay, 0, 10)
     if plot:
-        check_output(plot, force, *plots.PLOT_SUFFIXES)
+        check_output(plot, force, *picture_files.PLOT_SUFFIXES)
     result = walking.walk(
         map_,
         None if policy == "optimal" else policy,
@@ -116,7 +117,7 @@ def walk(
         step_reward=step_reward,
     )
     if plot:
-        plots.plot_walk(result, plot, force)
+        picture_files.plot_walk(result, plot, force)
     if json:
         print(to_json(reports.walk_as_json(result)))
     else:
@@ -138,15 +139,15 @@ def _report(
     json: bool,
 ) -> None:
     """Check the outputs, do `work` on the map, then save and print its result."""
-    from grid import plots, reports
-    from grid.common.files import check_output
-    from grid.maps import load_world
+    from grid._support.files import check_output
+    from grid.show import picture_files, reports
+    from grid.worlds.maps import load_world
 
-    for path, suffixes in [(out, (".npz",)), (plot, plots.PLOT_SUFFIXES)]:
+    for path, suffixes in [(out, (".npz",)), (plot, picture_files.PLOT_SUFFIXES)]:
         if path:
             check_output(path, force, *suffixes)
     world = load_world(map_).with_settings(*settings)
-    film = plots.Film() if plot and plot.suffix.lower() == ".gif" else None
+    film = picture_files.Film() if plot and plot.suffix.lower() == ".gif" else None
     if (trace or film) and world.kind.size > MOST_TRACED_CELLS:
         raise InputError(f"a trace or an animation is limited to {MOST_TRACED_CELLS:,} cells")
     events: list[Any] = []
@@ -165,9 +166,9 @@ def _report(
     if out:
         result.save(out, force)
     if plot and film:
-        plots.save_animation(result, film, plot, force)
+        picture_files.save_animation(result, film, plot, force)
     elif plot:
-        plots.plot(result, plot, force)
+        picture_files.plot(result, plot, force)
     if json:
         print(to_json(reports.result_as_json(result, q) | ({"trace": events} if trace else {})))
     else:

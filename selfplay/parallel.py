@@ -8,11 +8,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from grid.common.errors import require_whole
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. If it had somewhere to save, it has, and can be resumed."""
+from grid._support.errors import require_whole
 
 
 def count_workers(workers: int | None) -> int:

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from grid.common.errors import InputError
+from grid._support.errors import InputError
 
 _REFERENCE = re.compile(r"(?P<file>.+\.py)(:(?P<function>.*))?", re.IGNORECASE)
 

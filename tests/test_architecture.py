@@ -6,15 +6,23 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    ["grid.common"],
+    ["grid._support"],
+    ["grid.mdp"],
+    ["grid.worlds"],
+    ["grid.show"],
     ["grid"],
-    ["selfplay.user_code", "selfplay.parallel", "selfplay.charts"],
-    ["selfplay.game", "selfplay.learning"],
-    ["selfplay.players"],
+    ["selfplay.errors", "selfplay.user_code", "selfplay.parallel"],
+    ["selfplay.game"],
+    ["selfplay.exact", "selfplay.learning"],
     ["selfplay.storage"],
-    ["selfplay.arena"],
+    ["selfplay.tables"],
+    ["selfplay.players"],
+    ["selfplay.training"],
+    ["selfplay.judging"],
     ["selfplay.lab", "selfplay.interop"],
-    ["selfplay.cli", "selfplay.api"],
+    ["selfplay.show"],
+    ["selfplay.api"],
+    ["selfplay.cli"],
     ["selfplay"],
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}

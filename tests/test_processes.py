@@ -16,7 +16,9 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals"
 
 LONG_RUN = "train --episodes 3000000 --out a.npz"
 # As `python -m selfplay`, but saving a checkpoint after every round.
-EAGER = "import selfplay.arena.running as r, selfplay.cli as c; r.CHECKPOINT_SECONDS = 0; c.main()"
+EAGER = (
+    "import selfplay.training.resumable as r, selfplay.cli as c; r.CHECKPOINT_SECONDS = 0; c.main()"
+)
 
 
 def start(command, program=("-m", "selfplay"), **environment):

@@ -17,10 +17,11 @@ SELFPLAY = ("-m", "selfplay")
 _SOLVE_4X4 = """
 import time
 from selfplay import Game
-from selfplay.game import exact, graph
-exact.minimax(graph.enumerate_game(Game(), True))  # Loads the compiled code.
+from selfplay.exact import passes
+from selfplay.exact import graph
+passes.minimax(graph.enumerate_game(Game(), True))  # Loads the compiled code.
 started = time.perf_counter()
-exact.minimax(graph.enumerate_game(Game(4, 4, 4), True))
+passes.minimax(graph.enumerate_game(Game(4, 4, 4), True))
 print(time.perf_counter() - started)
 """
 

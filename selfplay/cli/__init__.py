@@ -3,7 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` and `play` start at once.
 """
 
-from grid.common.terminal import new_app, run_command
+from grid._support.terminal import new_app, run_command
 from selfplay.cli import judging, laboratory, training
 from selfplay.cli.options import PLAYERS
 

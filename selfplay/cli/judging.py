@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from grid.common.options import Force, Json, option
-from grid.common.terminal import to_json
+from grid._support.options import Force, Json, option
+from grid._support.terminal import to_json
 from selfplay.cli.options import (
     Folder,
     GameOption,
@@ -36,7 +36,7 @@ def play(
     seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
 ) -> None:
     """Play against an agent in the terminal."""
-    from selfplay.cli.play import play_in_terminal
+    from selfplay.cli.terminal_game import play_in_terminal
 
     play_in_terminal(player, seat, difficulty, game, misere, seed)
 
@@ -49,14 +49,14 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Prove a player unbeatable, or show how to beat it."""
-    from selfplay.arena import evaluation
-    from selfplay.cli import as_json, reports
+    from selfplay.judging import verdicts
+    from selfplay.show import judging_json, verdict_text
 
-    result = evaluation.evaluate(player, against, game=game, misere=misere)
+    result = verdicts.evaluate(player, against, game=game, misere=misere)
     if json:
-        print(to_json(as_json.evaluation(result)))
+        print(to_json(judging_json.evaluation(result)))
     else:
-        reports.evaluation(result)
+        verdict_text.show_evaluation(result)
 
 
 def explain(
@@ -67,14 +67,14 @@ def explain(
     json: Json = False,
 ) -> None:
     """Show a player's move values beside the truth."""
-    from selfplay.arena import evaluation
-    from selfplay.cli import as_json, reports
+    from selfplay.judging import verdicts
+    from selfplay.show import judging_json, verdict_text
 
-    result = evaluation.explain(player, board, game=game, misere=misere)
+    result = verdicts.explain(player, board, game=game, misere=misere)
     if json:
-        print(to_json(as_json.explanation(result)))
+        print(to_json(judging_json.explanation(result)))
     else:
-        reports.explanation(result)
+        verdict_text.show_explanation(result)
 
 
 @with_training_options()
@@ -99,19 +99,20 @@ def tournament(
 
     Algorithms are first trained on equal budgets, with the training options below.
     """
-    from selfplay.arena import export, tournament
-    from selfplay.cli import as_json, reports, screen
+    from selfplay.api import exporting
+    from selfplay.judging import tournament
+    from selfplay.show import judging_json, screen, tournament_text
 
     with output_folder("tournament", out) as folder:
-        export.tournament_paths(folder, force)
+        exporting.tournament_paths(folder, force)
         result = tournament.tournament(
             entrants, openings=openings, seeds=seeds, progress=True, **options
         )
-        files = export.save_tournament(result, folder, force)
+        files = exporting.save_tournament(result, folder, force)
     if json:
-        print(to_json(as_json.with_files(result, files)))
+        print(to_json(judging_json.with_files(result, files)))
     else:
-        reports.tournament(result)
+        tournament_text.show_tournament(result)
         screen.saved(files)
 
 
@@ -127,7 +128,7 @@ def export(
     json: Json = False,
 ) -> None:
     """Write an agent's table as CSV: board,move,value."""
-    from selfplay.arena.export import export
+    from selfplay.api.exporting import export
 
     rows = export(agent, out, afterstates=afterstates, force=force, game=game, misere=misere)
     print(to_json({"out": out, "rows": rows}) if json else f"Wrote {rows:,} rows to {out}")

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from grid.common.options import MAPS, Force, Json, Slip, StepReward, option
-from grid.common.terminal import to_json
+from grid._support.options import MAPS, Force, Json, Slip, StepReward, option
+from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
     Folder,
@@ -47,7 +47,7 @@ def compare(
 
     Repeat --alpha, --epsilon, --gamma or --n to try every combination.
     """
-    from selfplay.lab.compare import compare
+    from selfplay.api.comparing import compare
 
     options |= {"slip": slip, "step_reward": step_reward, "max_steps": max_steps}
     work = partial(compare, algo, world=world, scheduler=scheduler, **options)
@@ -82,7 +82,7 @@ def predict(
 
     Repeat --alpha, --gamma or --n to try every combination.
     """
-    from selfplay.lab.compare import predict
+    from selfplay.api.comparing import predict
 
     options |= {"slip": slip, "step_reward": step_reward, "max_steps": max_steps}
     work = partial(predict, map_, policy, algo, **options)
@@ -92,8 +92,8 @@ def predict(
 def _report(
     command: str, work: Callable[..., Any], out: Path | None, resume: bool, json: bool
 ) -> None:
-    from selfplay.cli.lab_reports import show_comparison
     from selfplay.lab.results import as_json
+    from selfplay.show.comparison_text import show_comparison
 
     with output_folder(command, out, resume) as folder, resume_advice(folder):
         result = work(out=folder, resume=resume, progress=True)

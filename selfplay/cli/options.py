@@ -2,9 +2,7 @@
 
 import functools
 import inspect
-import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +12,8 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter
 
-from grid.common.options import option
+from grid._support.options import option
+from grid._support.terminal import command_line
 
 ALGORITHMS = (
     "sarsa, q-learning, expected-sarsa, n-step-sarsa, monte-carlo or file.py:function; "
@@ -120,27 +119,11 @@ def with_training_options(
     return decorate
 
 
-def command_line(*words: object) -> str:
-    """A command that the user can paste, even if `selfplay` is not on their PATH."""
-    import shutil
-
-    script = Path(sys.argv[0])
-    if script.name == "__main__.py":
-        program = [sys.executable, "-m", "selfplay"]
-    else:
-        on_path = shutil.which(script.name)
-        program = [
-            script.name if on_path and script.resolve() == Path(on_path).resolve() else sys.argv[0]
-        ]
-    words = (*program, *words)
-    return " ".join(map(str, words)) if os.name == "nt" else shlex.join(map(str, words))
-
-
 @contextmanager
 def output_folder(command: str, out: Path | None, resume: bool = False) -> Iterator[Path]:
     """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
-    from selfplay.storage.options import require_out_to_resume
-    from selfplay.storage.reports import fresh_folder
+    from selfplay.storage.result_files import fresh_folder
+    from selfplay.storage.saved_options import require_out_to_resume
 
     require_out_to_resume(out, resume)
     folder = out or fresh_folder(command)
@@ -153,7 +136,7 @@ def output_folder(command: str, out: Path | None, resume: bool = False) -> Itera
 
 @contextmanager
 def resume_advice(out: Path) -> Iterator[None]:
-    from selfplay.parallel import Interrupted
+    from selfplay.errors import Interrupted
 
     try:
         yield

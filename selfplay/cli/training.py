@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
-from grid.common.options import Force, Json, option
-from grid.common.terminal import to_json
+from grid._support.options import Force, Json, option
+from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
     Folder,
@@ -34,17 +34,17 @@ def league(
 
     By default they are sarsa, q-learning and afterstate-sarsa. They share --episodes.
     """
-    from selfplay.arena import training
-    from selfplay.cli import as_json, reports
+    from selfplay.api import training
+    from selfplay.show import training_json, training_text
 
     with output_folder("league", out, resume) as folder, resume_advice(folder):
         result = training.league(
             algo, out=folder, force=force, resume=resume, workers=workers, progress=True, **options
         )
     if json:
-        print(to_json(as_json.league(result)))
+        print(to_json(training_json.league(result)))
     else:
-        reports.league(result)
+        training_text.show_league(result)
 
 
 @with_training_options()
@@ -61,9 +61,9 @@ def train(
     **options: Any,
 ) -> None:
     """Train one agent and judge it."""
-    from selfplay.arena import training
-    from selfplay.arena.evaluation import evaluate
-    from selfplay.cli import as_json, reports
+    from selfplay.api import training
+    from selfplay.judging.verdicts import evaluate
+    from selfplay.show import training_json, training_text
 
     with ExitStack() as stack:
         if out is None:
@@ -75,6 +75,6 @@ def train(
             algo, out=out, force=force, resume=resume, trace=traced, progress=True, **options
         )
     if json:
-        print(to_json(as_json.trained(agent, evaluate(agent), out)))
+        print(to_json(training_json.trained(agent, evaluate(agent), out)))
     else:
-        reports.trained(agent, evaluate(agent), out, traced is not False)
+        training_text.show_trained(agent, evaluate(agent), out, traced is not False)

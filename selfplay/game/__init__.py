@@ -1,1 +1,1 @@
-"""The rules of the board, the whole game as arrays, and exact passes over those arrays."""
+"""The rules of the game, and one position of it."""

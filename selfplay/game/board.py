@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from grid.common.errors import InputError
+from grid._support.errors import InputError
 from selfplay.game.rules import TIC_TAC_TOE, Game, O, X, mark_codes
 
 

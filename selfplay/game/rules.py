@@ -12,8 +12,8 @@ from math import comb
 
 import numpy as np
 
-from grid.common.arrays import Bools, Ints
-from grid.common.errors import InputError, require_choice, require_whole
+from grid._support.arrays import Bools, Ints
+from grid._support.errors import InputError, require_choice, require_whole
 
 X, O = 0, 1  # noqa: E741
 SEAT_NAMES = ("x", "o")

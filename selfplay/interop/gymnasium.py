@@ -7,16 +7,16 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from grid.common.errors import require_choice, require_whole
-from grid.maps import WorldLike, load_world
-from grid.render import path_table
-from grid.solving import WorldSettings
-from grid.world import ACTIONS
-from selfplay.arena.lookup import PlayerLike, find_player
+from grid._support.errors import require_choice, require_whole
+from grid.show.text_tables import path_table
+from grid.worlds.maps import WorldLike, load_world
+from grid.worlds.solving import WorldSettings
+from grid.worlds.world import ACTIONS
+from selfplay.exact.passes import sign
 from selfplay.game.board import Board
-from selfplay.game.exact import sign
 from selfplay.game.rules import SEAT_NAMES, Game
 from selfplay.interop.observations import action_mask, planes
+from selfplay.players.lookup import PlayerLike, find_player
 
 Info = dict[str, Any]
 _METADATA = {"render_modes": ["ansi"], "render_fps": 4}

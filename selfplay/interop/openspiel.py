@@ -8,10 +8,10 @@ import numpy as np
 import pyspiel
 from open_spiel.python import rl_environment
 
-from selfplay.arena.lookup import PlayerLike, find_player
 from selfplay.game.board import Board
 from selfplay.game.rules import TIC_TAC_TOE
 from selfplay.players.function import FunctionPlayer
+from selfplay.players.lookup import PlayerLike, find_player
 from selfplay.players.player import Player
 
 

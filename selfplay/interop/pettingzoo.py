@@ -7,8 +7,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from selfplay.exact.passes import sign
 from selfplay.game.board import Board
-from selfplay.game.exact import sign
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.interop.observations import action_mask, board_from_planes, planes
 from selfplay.players.player import Player

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from selfplay.arena.evaluation import evaluate
-from selfplay.arena.league import play_out
-from selfplay.arena.plan import Plan, make_plans
 from selfplay.game.rules import SEAT_NAMES
+from selfplay.judging.verdicts import evaluate
 from selfplay.lab.results import Study
 from selfplay.lab.runs import Outcome, Run, Variant
 from selfplay.lab.statistics import Measure
 from selfplay.learning.algorithms import Algorithm
+from selfplay.training.league import play_out
+from selfplay.training.plan import Plan, make_plans
 
 DEFAULT_EPISODES = 100_000
 

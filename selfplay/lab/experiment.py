@@ -1,5 +1,6 @@
 """From variants to a finished comparison, with its files."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import product
@@ -8,16 +9,14 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from grid.common.errors import InputError, require_seed, require_whole
-from grid.common.files import PathLike, check_output
-from selfplay.lab.plots import plot_comparison
-from selfplay.lab.results import Comparison, Study, as_json
-from selfplay.lab.runs import Run, Variant
+from grid._support.errors import InputError, require_seed, require_whole
+from grid._support.files import PathLike, check_output
+from selfplay.lab.results import Comparison, Study
+from selfplay.lab.runs import Variant
 from selfplay.lab.statistics import differences, estimate
 from selfplay.lab.sweep import Journal, open_executor, run_sweep
 from selfplay.learning.algorithms import WHOLE_EPISODE
-from selfplay.storage.options import recall, require_out_to_resume, storable
-from selfplay.storage.reports import as_text, write_csv, write_json
+from selfplay.storage.saved_options import recall, require_out_to_resume, storable
 
 SWEPT = ("alpha", "epsilon", "gamma", "n")
 DEFAULT_SEEDS = 20
@@ -79,7 +78,11 @@ def open_journal(options: dict[str, Any]) -> tuple[Journal | None, dict[str, Any
 
 
 def run_experiment(
-    study: Study, variants: list[Variant], options: SweepOptions, journal: Journal | None
+    study: Study,
+    variants: list[Variant],
+    options: SweepOptions,
+    journal: Journal | None,
+    save: Callable[[Comparison, bool], None],
 ) -> Comparison:
     variants = named_apart(variants)
     first_seed, count = options.get("seed") or 0, options.get("seeds")
@@ -113,34 +116,5 @@ def run_experiment(
         files,
     )
     if files:
-        _save(result, force)
+        save(result, force)
     return result
-
-
-def _save(result: Comparison, force: bool) -> None:
-    picture, curves, runs, everything = result.files
-    measures, names = result.study.measures, list(result.runs[0].curves)
-
-    def about(run: Run) -> list[object]:
-        settings = [result.settings[run.variant][key] for key in SWEPT]
-        return [as_text(run.variant), as_text(run.algo), *map(_setting_cell, settings), run.seed]
-
-    header = ["variant", "algo", *SWEPT, "seed"]
-    points = (
-        [*known, *point]
-        for run, known in zip(result.runs, map(about, result.runs), strict=True)
-        for point in zip(run.episodes, *run.curves.values(), strict=True)
-    )
-    write_csv(curves, [*header, "episode", *names], points, force)
-    finals = (
-        [*about(run), *("" if (value := m.of(run)) == np.inf else value for m in measures)]
-        for run in result.runs
-    )
-    write_csv(runs, [*header, *(measure.name for measure in measures)], finals, force)
-    write_json(everything, as_json(result), force)
-    plot_comparison(result, picture, force)
-
-
-def _setting_cell(setting: object) -> object:
-    """A spreadsheet would take the schedule 1:0.01 for a time of day."""
-    return as_text(setting) if isinstance(setting, str) and ":" in setting else setting

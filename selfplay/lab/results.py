@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grid.world import GridWorld
-from selfplay.arena.evaluation import seat_as_json
+from grid.worlds.world import GridWorld
+from selfplay.judging.verdicts import seat_as_json
 from selfplay.lab.runs import Run
 from selfplay.lab.statistics import Difference, Estimate, Measure
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grid.common.terminal import to_json
-from selfplay.arena.evaluation import SeatReport
+from grid._support.terminal import to_json
+from selfplay.judging.verdicts import SeatReport
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from grid.common.arrays import Floats
+from grid._support.arrays import Floats
 from selfplay.lab.runs import Run
 
 SIGNIFICANCE = 0.05

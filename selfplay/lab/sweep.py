@@ -7,11 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from grid.common.errors import InputError
-from grid.common.files import atomic_write
-from grid.common.terminal import progress_bar, to_json
+from grid._support.errors import InputError
+from grid._support.files import atomic_write
+from grid._support.terminal import progress_bar, to_json
+from selfplay.errors import Interrupted
 from selfplay.lab.runs import Outcome, Run, Variant
-from selfplay.parallel import Interrupted, thread_pool
+from selfplay.parallel import thread_pool
 
 _SCHEDULER_TIMEOUT = 10
 

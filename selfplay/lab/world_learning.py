@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grid.common.arrays import Floats, Ints
-from grid.common.errors import InputError, require_whole
-from grid.world import ACTIONS, FREE, GridWorld
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError, require_whole
+from grid.worlds.world import ACTIONS, FREE, GridWorld
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop import EPSILON_GREEDY, LEARNER, Environment, Matches

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from grid.common.arrays import Floats
-from grid.common.errors import InputError
-from grid.planning import evaluate_policy, expected_return, value_iteration
-from grid.policies import as_actions
-from grid.walking import intended_path
-from grid.world import ACTIONS, GridWorld
+from grid._support.arrays import Floats
+from grid._support.errors import InputError
+from grid.mdp.algorithms import evaluate_policy, expected_return, value_iteration
+from grid.mdp.policies import as_actions
+from grid.worlds.walking import intended_path
+from grid.worlds.world import ACTIONS, GridWorld
 from selfplay.lab.results import Study
 from selfplay.lab.runs import Outcome, Run, Variant
 from selfplay.lab.statistics import Measure

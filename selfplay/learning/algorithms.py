@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from grid.common.errors import InputError
-from grid.common.jit import compile_cached
+from grid._support.errors import InputError
+from grid._support.jit import compile_cached
 from selfplay.learning import rules
 from selfplay.learning.rules import Step
 from selfplay.user_code import is_function_reference, load_function

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grid.common.arrays import Ints
-from grid.common.errors import InputError
-from grid.common.jit import compile_cached, kernel
+from grid._support.arrays import Ints
+from grid._support.errors import InputError
+from grid._support.jit import compile_cached, kernel
 from selfplay.learning import loop
 from selfplay.learning.algorithms import Algorithm, rule_signature
 from selfplay.learning.loop import EPSILON_GREEDY, Environment, Episode, Matches, Memory, Method

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid.common.arrays import Floats, Ints
-from grid.common.jit import inlined
+from grid._support.arrays import Floats, Ints
+from grid._support.jit import inlined
 from selfplay.learning.rules import Step
 from selfplay.learning.schedules import EXPONENTIAL, VISITS, Schedule
 

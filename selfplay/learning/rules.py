@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grid.common.arrays import Floats
+from grid._support.arrays import Floats
 
 
 class Step(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from grid.common.errors import InputError, require_number
+from grid._support.errors import InputError, require_number
 
 LINEAR, EXPONENTIAL, VISITS = range(3)
 

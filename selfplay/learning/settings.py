@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
-from grid.common.errors import InputError, require_number, require_whole
+from grid._support.errors import InputError, require_number, require_whole
 from selfplay.learning.algorithms import WHOLE_EPISODE, Algorithm
 from selfplay.learning.schedules import parse_schedule
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid.common.arrays import Bools, Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints
 from selfplay.learning.settings import Settings
-from selfplay.players.table import Table, TablePlayer
+from selfplay.players.table_player import TablePlayer
+from selfplay.tables.table import Table
 
 MEASURES = ("win", "draw", "loss", "blunders")
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from grid.common.arrays import Floats
-from selfplay.game import exact
-from selfplay.game.graph import Graph
+from grid._support.arrays import Floats
+from selfplay.exact import passes
+from selfplay.exact.graph import Graph
 from selfplay.game.rules import Game, X
 from selfplay.players.player import Player
 
@@ -28,7 +28,7 @@ def _heuristic(graph: Graph) -> Floats:
 
 def _minimax(graph: Graph) -> Floats:
     """Any move that keeps the game's value."""
-    return graph.greedy(-1.0 * exact.worsens(graph))
+    return graph.greedy(-1.0 * passes.worsens(graph))
 
 
 BUILT_IN: dict[str, Callable[[Graph], Floats]] = {

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from grid.common.arrays import Floats
-from grid.common.errors import InputError
-from grid.common.terminal import progress_bar
+from grid._support.arrays import Floats
+from grid._support.errors import InputError
+from grid._support.terminal import progress_bar
+from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
-from selfplay.game.graph import Graph
 from selfplay.game.rules import Game, parse_seats
 from selfplay.learning.rules import Step
 from selfplay.players.player import Player

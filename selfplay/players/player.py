@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from grid.common.arrays import Floats
-from grid.common.errors import InputError
+from grid._support.arrays import Floats
+from grid._support.errors import InputError
+from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
-from selfplay.game.graph import Graph, enumerate_game
 from selfplay.game.rules import Game, O, X
 
 

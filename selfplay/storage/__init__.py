@@ -1,1 +1,1 @@
-"""Files: agents, CSV tables and reports. Reading a file never runs code."""
+"""Files in general: archives, results and saved options. Reading a file never runs code."""

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from grid.common.errors import InputError
-from grid.common.files import atomic_write
-from grid.common.terminal import to_json
+from grid._support.errors import InputError
+from grid._support.files import atomic_write
+from grid._support.terminal import to_json
 
 _MOST_HEADER_BYTES = 1_000_000
 

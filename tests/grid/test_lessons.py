@@ -5,7 +5,7 @@ import pytest
 
 import grid
 from grid import InfiniteValueError
-from grid.solving import METHODS
+from grid.worlds.solving import METHODS
 
 MAZE_ROUNDS = [
     ("dddd dd.d dddd ddr.", [[0, 0, -1, 0.81], [0, 0, 0, 0.9], [0, 0, 0.9, 1], [0, 0, 1, 0]]),

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from selfplay import Board, Game, InputError
-from selfplay.game import exact
-from selfplay.game.graph import enumerate_game
-from selfplay.game.layouts import Layout, assign_slots
+from selfplay.exact import passes
+from selfplay.exact.graph import enumerate_game
+from selfplay.tables.layouts import Layout, assign_slots
 from tests import plain
 
 
@@ -61,15 +61,15 @@ def test_impossible_games_are_refused(text):
 def test_published_counts_and_winners(game, positions, classes, value, misere_value):
     graph = enumerate_game(Game.parse(game), True)
     assert (graph.positions, graph.class_size.sum()) == (classes, positions)
-    assert exact.minimax(graph)[0] == value
-    assert exact.minimax(enumerate_game(Game.parse(game, misere=True), True))[0] == misere_value
+    assert passes.minimax(graph)[0] == value
+    assert passes.minimax(enumerate_game(Game.parse(game, misere=True), True))[0] == misere_value
 
 
 @pytest.mark.parametrize(("symmetric", "finished"), [(False, [316, 16, 626]), (True, [44, 3, 91])])
 def test_published_counts_of_endings(symmetric, finished):
     graph = enumerate_game(Game(), symmetric)
     assert np.bincount(graph.outcome[graph.move_count == 0] + 1).tolist() == finished
-    assert exact.count_games(graph, graph.uniform, graph.uniform) == (131_184, 46_080, 77_904)
+    assert passes.count_games(graph, graph.uniform, graph.uniform) == (131_184, 46_080, 77_904)
 
 
 def test_published_table_sizes():

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from selfplay import Board, Game
-from selfplay.arena.league import environment_of
-from selfplay.game.graph import enumerate_game
-from selfplay.game.layouts import Layout, assign_slots
+from selfplay.exact.graph import enumerate_game
 from selfplay.learning.algorithms import find_algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop import EPSILON_GREEDY, LEARNER, Matches, epsilon_greedy
 from selfplay.learning.settings import Settings
+from selfplay.tables.layouts import Layout, assign_slots
+from selfplay.training.league import environment_of
 from tests import plain
 
 METHODS = {

@@ -1,0 +1,1 @@
+"""Grid worlds: their terrain, their map files, and solving and walking them."""

@@ -1,1 +1,0 @@
-"""Where players meet: training, the league, evaluation and tournaments."""

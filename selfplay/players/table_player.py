@@ -1,0 +1,67 @@
+"""The player that is greedy on a table of values."""
+
+import numpy as np
+
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
+from selfplay.exact.graph import Graph, enumerate_game
+from selfplay.game.board import Board
+from selfplay.players.player import Player
+from selfplay.tables.layouts import assign_slots
+from selfplay.tables.table import Table
+
+
+class TablePlayer(Player):
+    """Picks evenly among the moves that tie for the best value."""
+
+    def __init__(
+        self, name: str, table: Table, seats: tuple[int, ...], notes: list[str] | None = None
+    ) -> None:
+        self.name, self.table, self.seats = name, table, seats
+        self.game, self.symmetric = table.game, table.layout.symmetric
+        self._notes = notes or []
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes
+
+    def policy(self, graph: Graph) -> Floats:
+        slots = assign_slots(graph, self.table.layout)
+        return graph.greedy(self.table.lookup(slots.keys), slots.of_move)
+
+    def values(self, board: Board) -> dict[int, float]:
+        self.require_turn(board)
+        return self.table.on(board)
+
+    def probabilities(self, board: Board) -> dict[int, float]:
+        # Straight from the table, so that a game can start without enumerating anything.
+        values = self.values(board)
+        best = [cell for cell, value in values.items() if value == max(values.values())]
+        return {cell: (cell in best) / len(best) for cell in values}
+
+    def q_table(self) -> dict[str, dict[int, float]]:
+        """`{board: {cell: value}}` for every legal move of its seats, with symmetry expanded."""
+        table: dict[str, dict[int, float]] = {}
+        graph, moves, values = self.entries(afterstates=False)
+        boards = graph.texts(graph.per_move(np.arange(graph.positions))[moves])
+        for board, cell, value in zip(
+            boards, graph.cell[moves].tolist(), values.tolist(), strict=True
+        ):
+            table.setdefault(board, {})[cell] = value
+        return table
+
+    def afterstate_table(self) -> dict[str, float]:
+        """`{board: value}`, to the seat that has just moved, with symmetry expanded."""
+        graph, moves, values = self.entries(afterstates=True)
+        return dict(zip(graph.texts(graph.successor[moves]), values.tolist(), strict=True))
+
+    def entries(self, afterstates: bool) -> tuple[Graph, Ints, Floats]:
+        """The full graph, its seats' moves in it (or one per afterstate), and their values."""
+        if afterstates and not self.table.layout.afterstates:
+            raise InputError(f"{self.name} keeps a value for each move, not for each afterstate")
+        graph = enumerate_game(self.game, False)
+        slots = assign_slots(graph, self.table.layout)
+        moves = np.flatnonzero(graph.per_move(np.isin(graph.seat, self.seats)))
+        if afterstates:
+            moves = moves[np.unique(graph.successor[moves], return_index=True)[1]]
+        return graph, moves, self.table.lookup(slots.keys)[slots.of_move[moves]]

@@ -1,0 +1,104 @@
+"""The printed reports of `train` and `league`. Cells count from 1."""
+
+from pathlib import Path
+
+from grid._support.terminal import command_line
+from grid._support.words import counted
+from selfplay.judging.league_result import LeagueResult
+from selfplay.judging.verdicts import Evaluation
+from selfplay.players.agent import Agent
+from selfplay.show import screen
+from selfplay.show.screen import heading, saved, say, table
+from selfplay.show.tournament_text import show_tournament
+from selfplay.show.verdict_text import show_evaluation, verdict_words
+from selfplay.training.results import TrainedAgent
+from selfplay.training.trace import TracedUpdate
+
+
+def show_league(result: LeagueResult) -> None:
+    agents = result.agents
+    episodes = sum(agent.training.episodes for agent in agents)
+    say(
+        f"Trained {counted(len(agents), 'learner')} on {agents[0].game} "
+        f"for {episodes:,} episodes in all."
+    )
+    _opponents(agents)
+    show_tournament(result.tournament)
+    heading("Verdicts, proved over every line of play")
+    for agent, verdict in zip(agents, result.verdicts, strict=True):
+        seats = [
+            f"as {'XO'[seat]}, {verdict_words(report)}" for seat, report in verdict.seats.items()
+        ]
+        say(f"{agent.name}: {'; '.join(seats)}")
+    saved(result.files)
+    _how_to_play(result.files[0])
+
+
+def show_trained(agent: TrainedAgent, verdict: Evaluation, path: Path, traced: bool) -> None:
+    training = agent.training
+    say(
+        f"Trained {agent.name} on {agent.game} against {training.against} for "
+        f"{counted(training.episodes, 'episode')} in {agent.seconds:.3f} s."
+    )
+    if traced:
+        _trace(agent.trace)
+        if training.settings.n > 1:
+            say("Here r is the discounted sum of up to n rewards, and s' is n steps on.", "italic")
+    if len(training.opponents) > 1:
+        _opponents([agent])
+    say()
+    show_evaluation(verdict)
+    if agent.unbeatable_from is not None:
+        say(f"It stayed unbeatable from episode {agent.unbeatable_from:,}.")
+    saved([path])
+    _how_to_play(path)
+
+
+def _opponents(agents: list[Agent]) -> None:
+    heading("Who played whom: training games, and the learner's score in them")
+    names = sorted({name for agent in agents for name in agent.training.opponents})
+    names.sort(key=lambda name: name in [agent.name for agent in agents])
+
+    def cell(agent: Agent, name: str) -> str:
+        wins, draws, losses = agent.training.opponents.get(name, (0, 0, 0))
+        games = wins + draws + losses
+        return f"{games:,} ({(wins + draws / 2) / games:.2f})" if games else "-"
+
+    rows = [[name, *(cell(agent, name) for agent in agents)] for name in names]
+    table(["opponent", *(agent.name for agent in agents)], rows)
+
+
+def _trace(updates: list[TracedUpdate]) -> None:
+    heading("The episode, update by update: new = old + alpha * TD error")
+    rows = [
+        [
+            update.board.to_move,
+            update.board.text,
+            str(update.move + 1),
+            f"{update.reward:.3g}",
+            update.next_board.text if update.next_board else "end",
+            "-" if update.next_move is None else str(update.next_move + 1),
+            *(
+                f"{n:.4f}"
+                for n in (
+                    update.old_value,
+                    update.target,
+                    update.td_error,
+                    update.alpha,
+                    update.new_value,
+                )
+            ),
+        ]
+        for update in updates
+    ]
+    table(
+        ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"],
+        rows,
+        left=(0, 1, 4),
+    )
+    if not updates:
+        say("The learner had no move in it.")
+
+
+def _how_to_play(path: Path) -> None:
+    screen.say_verbatim(f"To play against it:\n  {command_line('play', path)}")

@@ -1,0 +1,34 @@
+"""The options that a run began with, kept so that resuming it need not repeat them."""
+
+from typing import Any
+
+from grid._support.errors import InputError
+from selfplay.learning.settings import plain
+from selfplay.user_code import is_function_reference
+
+
+def storable(options: dict[str, Any]) -> dict[str, Any]:
+    """The options given, with None for any that is not plain data. Code is never named in a
+    saved file, nor run from one."""
+
+    def is_data(value: object) -> bool:
+        if isinstance(value, list):
+            return all(map(is_data, value))
+        return isinstance(value, int | float | str) and not is_function_reference(str(value))
+
+    given = {name: plain(value) for name, value in options.items() if value is not None}
+    return {name: value if is_data(value) else None for name, value in given.items()}
+
+
+def recall(saved: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    """`options`, with those not given taken from `saved`."""
+    merged = dict.fromkeys(saved) | storable(saved)
+    merged |= {name: value for name, value in options.items() if value is not None}
+    if missing := [name for name, value in merged.items() if value is None]:
+        raise InputError(f"to resume, give {missing[0]!r} again: code and objects are not saved")
+    return merged
+
+
+def require_out_to_resume(out: object, resume: bool) -> None:
+    if resume and not out:
+        raise InputError("--resume needs --out, to say which run to continue")

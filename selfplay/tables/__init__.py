@@ -1,0 +1,1 @@
+"""Tables of values: how boards become keys, and how tables are read from files."""

@@ -1,0 +1,1 @@
+"""The one training driver: its plan, its rounds, its matchmaking and its checkpoints."""

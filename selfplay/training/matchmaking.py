@@ -1,0 +1,77 @@
+"""Prioritised fictitious self-play: a learner meets more often those that trouble it.
+
+Matchmaking sees the results of the games played, and nothing else.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grid._support.arrays import Floats, Ints
+from selfplay.game.rules import X
+from selfplay.learning.loop import LEARNER, Matches
+from selfplay.players.agent import Record
+
+_FOCUS = 4
+"""An opponent's priority is its recent score against the learner, to this power."""
+_MEMORY = 0.5
+"""How much a round's results still count one round later."""
+_EVENLY_SPREAD = np.arange(1, 378) * (np.sqrt(5) - 1) / 2 % 1
+"""Golden-ratio points: any stretch of them covers 0 to 1 evenly, so opponents interleave."""
+
+
+class Opponent(NamedTuple):
+    name: str
+    row: int
+    """Its row among the fixed policies, or LEARNER for the learner itself."""
+    noise: tuple[float, float] = (0.0, 0.0)
+    """How often it moves at random when the learner is X, and O."""
+    share: float = 0.0
+    """A fixed share of the games. Opponents without one divide what is left."""
+
+
+class Matchmaker:
+    """Arranges one learner's games, a round at a time. Arrays are by seat, then opponent."""
+
+    def __init__(self, opponents: list[Opponent], seats: tuple[int, ...]) -> None:
+        self._opponents = opponents
+        self._lineups = np.array(
+            [
+                (LEARNER, opponent.row) if seat == X else (opponent.row, LEARNER)
+                for seat in seats
+                for opponent in opponents
+            ]
+        )
+        self._noise = np.array([each.noise[seat] for seat in seats for each in opponents])
+        self._learner_is_x = self._lineups[:, :1] == LEARNER
+        self._fixed = np.array([[each.share for each in opponents]] * len(seats))
+        self._left = 1 - self._fixed.sum(axis=1, keepdims=True)
+        self.results: Ints = np.zeros((*self._fixed.shape, 3), np.int64)
+        """The learner's wins, draws and losses."""
+        self.recent: Floats = np.zeros(self.results.shape)
+
+    def shares(self) -> Floats:
+        """The share of each seat's next games that each opponent gets."""
+        # One imagined draw makes a stranger count as level.
+        trouble = (self.recent @ (0, 0.5, 1) + 0.5) / (self.recent.sum(axis=2) + 1)
+        priority = trouble**_FOCUS * (self._fixed == 0)
+        return np.asarray(self._fixed + self._left * priority / priority.sum(axis=1, keepdims=True))
+
+    def next_matches(self, policies: Floats) -> Matches:
+        limits = self.shares().cumsum()
+        order = limits.searchsorted(_EVENLY_SPREAD * limits[-1])
+        results = np.zeros((len(self._lineups), 3), np.int64)
+        return Matches(policies, self._lineups, self._noise, order, results)
+
+    def record(self, matches: Matches) -> None:
+        results = np.where(self._learner_is_x, matches.results, matches.results[:, ::-1])
+        results = results.reshape(self.results.shape)
+        self.results += results
+        self.recent = _MEMORY * self.recent + results
+
+    def records(self) -> dict[str, Record]:
+        """The learner's wins, draws and losses so far, by opponent's name."""
+        totals = {opponent.name: np.zeros(3, np.int64) for opponent in self._opponents}
+        for opponent, results in zip(self._opponents, self.results.sum(axis=0), strict=True):
+            totals[opponent.name] += results
+        return {name: Record(*results.tolist()) for name, results in totals.items()}

@@ -1,0 +1,119 @@
+"""Running a league for a user: progress, threads, Ctrl-C, and files that are never lost."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grid._support.errors import InputError
+from grid._support.files import PathLike, check_output
+from grid._support.terminal import progress_bar
+from selfplay.errors import Interrupted
+from selfplay.parallel import count_workers, deferred_interrupt, thread_pool
+from selfplay.players.agent_file import save
+from selfplay.storage.saved_options import recall, require_out_to_resume, storable
+from selfplay.training.checkpoint import restore_checkpoint, save_checkpoint, saved_options
+from selfplay.training.league import League
+from selfplay.training.plan import Plan
+
+CHECKPOINT_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a run saves. Its checkpoint exists from before the first game until all is saved, so
+    it also keeps a second run from taking the same names."""
+
+    checkpoint: Path
+    force: bool
+    resume: bool
+    resuming: bool
+    """Whether there was a checkpoint to resume before this run wrote its own."""
+
+    @staticmethod
+    def at(checkpoint: PathLike | None, force: bool, resume: bool) -> "Destination | None":
+        require_out_to_resume(checkpoint, resume)
+        if not checkpoint:
+            return None
+        return Destination(Path(checkpoint), force, resume, resume and Path(checkpoint).exists())
+
+    @property
+    def may_replace(self) -> bool:
+        return self.force or self.resuming
+
+    def with_saved_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        return recall(saved_options(self.checkpoint) if self.resuming else {}, options)
+
+    def check(self, paths: list[Path]) -> None:
+        if self.checkpoint.exists() and not self.may_replace:
+            raise InputError(
+                f"{self.checkpoint} belongs to a run that is still going or was interrupted; "
+                "continue it with --resume, or start afresh with --force"
+            )
+        for path in paths:
+            if self.resume and not self.may_replace and path.exists():
+                raise InputError(f"there is nothing to resume: {path} is from a finished run")
+            check_output(path, self.may_replace)
+
+
+@contextmanager
+def run_league(
+    plan: Plan,
+    destination: Destination | None,
+    agent_paths: list[Path],
+    options: dict[str, Any],
+    progress: bool,
+    workers: int | None = None,
+    traced_episode: int | None = None,
+) -> Iterator[League]:
+    """Play the league to its end and save its agents. On Ctrl-C, save them and a checkpoint.
+
+    The run can be resumed until the caller, who may have more to save, leaves the block.
+    """
+    workers = min(count_workers(workers), len(plan.learners))
+
+    def checkpoint(force: bool = True) -> None:
+        if destination:
+            save_checkpoint(league, storable(options), destination.checkpoint, force)
+
+    with deferred_interrupt(progress) as interrupt, thread_pool(workers) as pool:
+        league = League(plan, traced_episode)
+        if destination and destination.resuming:
+            restore_checkpoint(league, destination.checkpoint)
+        elif destination:
+            checkpoint(destination.force)
+
+        saved_round, saved_at = league.round, time.monotonic()
+        try:
+            with progress_bar(plan.episodes, "episode", progress, league.episodes) as bar:
+                while not league.finished and not interrupt.is_set():
+                    league.play_round(pool.map)
+                    bar.update(league.episodes - bar.n)
+                    if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                        checkpoint()
+                        saved_round, saved_at = league.round, time.monotonic()
+        except InputError:
+            if destination and saved_round == 0:
+                destination.checkpoint.unlink()  # It holds nothing, and would block a retry.
+            raise
+
+        if not league.finished:
+            checkpoint()
+        # Stopped before the first game, there is nothing worth replacing an older agent with.
+        if destination and league.episodes:
+            try:
+                for agent, path in zip(league.agents(), agent_paths, strict=True):
+                    save(agent, path, destination.may_replace)
+            except InputError as error:
+                with suppress(InputError):
+                    checkpoint()
+                raise InputError(f"{error}. Once that is put right, use --resume") from error
+        if not league.finished:
+            raise Interrupted(f"Stopped after {league.episodes:,} of {plan.episodes:,} episodes.")
+
+        league.dismiss_opponents()
+        yield league
+        if destination:
+            destination.checkpoint.unlink(missing_ok=True)

@@ -1,0 +1,181 @@
+import signal
+import statistics
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import selfplay
+from selfplay import InputError
+from selfplay.training import league as league_module
+from selfplay.training import resumable
+from selfplay.training.league import League
+from selfplay.training.plan import make_plan
+
+
+def tables(agents):
+    return [(agent.table.keys.tolist(), agent.table.values.tolist()) for agent in agents]
+
+
+@pytest.fixture
+def interrupt_at(monkeypatch):
+    """Press Ctrl-C during the round with this number."""
+
+    def arrange(number):
+        play_round = League.play_round
+
+        def interrupted(self, *arguments):
+            if self.round == number:
+                signal.raise_signal(signal.SIGINT)
+            play_round(self, *arguments)
+
+        monkeypatch.setattr(League, "play_round", interrupted)
+
+    return arrange
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_default_league_is_unbeatable_and_sets_the_best_traps(seed):
+    result = selfplay.league(seed=seed)
+    assert [agent.name for agent in result.agents] == ["sarsa", "q-learning", "afterstate-sarsa"]
+    for verdict in result.verdicts:
+        assert verdict.unbeatable
+        assert verdict.x.blunders == verdict.o.blunders == 0
+        assert verdict.x.win >= 0.989
+        assert verdict.o.win >= 0.915
+
+
+def test_by_default_sarsa_and_q_learning_differ():
+    sarsa, q_learning = (selfplay.train(algo, episodes=20_000) for algo in ("sarsa", "q-learning"))
+    assert tables([sarsa]) != tables([q_learning])
+
+
+def test_the_quick_preset_needs_few_episodes():
+    agents = [selfplay.train(preset="quick", seed=seed) for seed in range(20)]
+    assert statistics.median(agent.unbeatable_from or np.inf for agent in agents) <= 4500
+
+
+@pytest.mark.parametrize("seats", ["x", "o"])
+def test_one_seat_can_train_in_the_league(seats):
+    agent = selfplay.train(seats=seats)
+    assert selfplay.evaluate(agent).unbeatable
+    assert {board.count(".") % 2 for board in agent.q_table()} == {seats == "x"}
+
+
+def test_the_exploiter_brings_a_larger_board_to_its_value():
+    agent = selfplay.train("afterstate-sarsa", game="3x4x3", episodes=1_000_000)
+    verdict = selfplay.evaluate(agent)
+    assert verdict.x.achieves_value
+    assert sum(agent.training.opponents["exploiter"]) == pytest.approx(500_000, rel=0.02)
+    assert "exploiter" in verdict.notes[0]
+
+
+@pytest.mark.parametrize("episodes", [3, 10, 1001])
+def test_exactly_the_episodes_asked_for_are_played(episodes):
+    agents = selfplay.league(episodes=episodes).agents
+    assert sum(sum(map(sum, agent.training.opponents.values())) for agent in agents) == episodes
+
+
+def test_one_seed_gives_one_table(monkeypatch):
+    expected = tables(selfplay.league(episodes=30_000, workers=1).agents)
+    monkeypatch.setattr(resumable, "CHECKPOINT_SECONDS", 0)
+    assert (
+        tables(selfplay.league(episodes=30_000, workers=3, progress=True, out="l").agents)
+        == expected
+    )
+    assert tables(selfplay.league(episodes=30_000, seed=1).agents) != expected
+    traced, untraced = (selfplay.train(episodes=5000, trace=trace) for trace in (1234, False))
+    assert tables([traced]) == tables([untraced])
+
+
+def test_learning_does_not_read_the_solver_or_the_evaluator(monkeypatch):
+    expected = tables([selfplay.train(episodes=20_000)])
+    monkeypatch.setattr(league_module, "passes", None)
+    monkeypatch.setattr(league_module, "measure", lambda *_: np.nan)
+    assert tables([selfplay.train(episodes=20_000)]) == expected
+
+
+def test_frozen_opponents_stay_frozen(weak):
+    before = tables([weak])
+    selfplay.train(against=weak, episodes=5000)
+    assert tables([weak]) == before
+
+    league = League(make_plan(["sarsa"], episodes=100_000))
+    snapshots = []
+    while not league.finished:
+        league.play_round()
+        snapshots.append(league.policies[2:].tobytes())
+    changed = [number + 1 for number in range(1, 25) if snapshots[number] != snapshots[number - 1]]
+    assert changed == [5, 10, 15, 20, 25]
+
+
+def test_troublesome_opponents_are_met_more_often(strong):
+    opponents = strong.training.opponents
+    score = {name: (r.wins + r.draws / 2) / sum(r) for name, r in opponents.items()}
+    assert score["random"] > score["self"] + 0.1
+    assert 0 < sum(opponents["random"]) < sum(opponents["self"]) / 2
+
+
+def test_a_trace_follows_one_real_board():
+    for seed in range(10):
+        trace = selfplay.train(against="self", episodes=50, seed=seed, trace=True).trace
+        for update, following in pairwise(trace):
+            assert following.board == update.board.play(update.move)
+        for update, following in zip(trace, trace[2:], strict=False):
+            assert (update.next_board, update.next_move) == (following.board, following.move)
+        assert trace[-1].board.play(trace[-1].move).finished
+
+
+@pytest.mark.parametrize("exploiter", [False, True])
+def test_an_interrupted_league_saves_and_resumes_to_the_same_files(interrupt_at, exploiter):
+    options = {"episodes": 30_000, "seed": 4, "exploiter": exploiter}
+    selfplay.league(out="whole", **options)
+    interrupt_at(12)
+    with pytest.raises(selfplay.Interrupted):
+        selfplay.league(out="parts", **options)
+    assert 0 < selfplay.load("parts/sarsa.npz").training.episodes < 10_000
+
+    with pytest.raises(InputError, match="--resume"):
+        selfplay.league(out="parts", **options)
+    with pytest.raises(InputError, match="seed 4, now 5"):
+        selfplay.league(out="parts", resume=True, seed=5)
+    selfplay.league(out="parts", resume=True)
+
+    def contents(folder):
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+    assert contents("parts") == contents("whole")
+
+
+def test_resuming_never_runs_code_that_was_not_given_again(interrupt_at):
+    Path("mine.py").write_text("def rule(step):\n    return step.reward\n")
+    interrupt_at(3)
+    with pytest.raises(selfplay.Interrupted):
+        selfplay.train("mine.py:rule", episodes=1000, out="a.npz")
+    with pytest.raises(InputError, match="algo"):
+        selfplay.train(out="a.npz", resume=True)
+    assert selfplay.train("mine.py:rule", out="a.npz", resume=True).training.episodes == 1000
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_an_existing_file_is_refused_before_training(monkeypatch, resume):
+    Path("a.npz").write_text("precious")
+    monkeypatch.setattr(resumable, "League", None)
+    with pytest.raises(InputError, match=r"a\.npz"):
+        selfplay.train(out="a.npz", resume=resume)
+    assert Path("a.npz").read_text() == "precious"
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_file_that_appears_during_training_costs_neither_it_nor_the_run(monkeypatch, resume):
+    with monkeypatch.context() as patch:
+        agents = League.agents
+        patch.setattr(
+            League, "agents", lambda self: Path("a.npz").write_text("precious") and agents(self)
+        )
+        with pytest.raises(InputError, match="already exists"):
+            selfplay.train(episodes=1000, out="a.npz", resume=resume)
+    assert Path("a.npz").read_text() == "precious"
+    monkeypatch.setattr(League, "play_round", None)  # Nothing is left to play.
+    assert selfplay.train(out="a.npz", resume=True).training.episodes == 1000
