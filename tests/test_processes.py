@@ -124,3 +124,21 @@ def test_a_rule_that_loops_for_ever_can_be_stopped():
             assert process.wait(timeout=10) == -signal.SIGINT
         finally:
             process.kill()
+
+
+def test_a_damaged_or_unwritable_compiler_cache_costs_only_a_recompile():
+    def explain():
+        process = start("explain minimax XXO.O.... --json", NUMBA_CACHE_DIR="cache")
+        return *process.communicate(), process.returncode
+
+    expected = explain()
+    files = list(Path("cache").rglob("*.nb?"))
+    for path in files:
+        path.write_bytes(b"")
+    assert explain() == expected
+    assert any(path.stat().st_size for path in files)  # It has been mended.
+    for path in files:  # Even the superuser cannot write a file over a folder.
+        path.unlink()
+        path.mkdir()
+    assert explain() == expected
+    assert expected[1:] == ("", 0)

@@ -2,28 +2,35 @@
 
 Compiled functions here allocate nothing: their callers hand them every array. That lets Numba
 drop reference counting (`_nrt=False`), which would otherwise cost more than the arithmetic.
-
-Numba's disk cache watches only the file of the function that Python calls, so a kernel and its
-helpers live in one file.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+_NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+
+
 def compile_cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
     """Compile to code that releases the GIL, cached on disk if any cache folder is writable."""
     import numba
 
+    from grid._support.compiler_cache import ForgivingCache
+
     njit: Any = numba.njit
-    options = {"nogil": True, "_nrt": False, "error_model": "numpy"} | options
-    try:
-        return njit(signature, cache=True, **options)(function)
-    except RuntimeError:
-        return njit(signature, **options)(function)
+    compiled = njit(**_NUMBA_OPTIONS | options)(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set.
+        return function
+    with suppress(RuntimeError, OSError):
+        compiled._cache = ForgivingCache(function)
+    if signature:
+        compiled.compile(signature)
+        compiled.disable_compile()
+    return compiled
 
 
 class _Deferred:
