@@ -6,6 +6,7 @@ For γ < 1, `tolerance` bounds the true error of the values. `sweep` may be "in-
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,11 +39,20 @@ class Values:
         """By state and action; -inf where the action is not legal."""
         return action_values(self.mdp, self.values, self.gamma)
 
+    def value(self, state: Any) -> float:
+        """The value of a state as the user knows it, such as one given to `MDP.from_function`."""
+        return float(self.values[self.mdp.index(state)])
+
 
 @dataclass(frozen=True, eq=False)
 class Solution(Values):
     policy: Ints
     """An action for each state, or -1 for a terminal one. It earns `values`."""
+
+    def action(self, state: Any) -> Any:
+        """The policy's action in a state, both as the user knows them. None at the end."""
+        number = self.policy[self.mdp.index(state)]
+        return None if number == NO_ACTION else self.mdp.action(number)
 
 
 def action_values(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:

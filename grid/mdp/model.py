@@ -1,8 +1,8 @@
 """A finite Markov decision process, sparse and validated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
+from grid.mdp.outcomes import Outcomes, explore, read_table
 
 MOST_REWARD = 1e100
 _SUM_SLACK = 1e-6
@@ -29,17 +30,32 @@ class Model(NamedTuple):
     """The expected reward, by state and action; -inf where the action is not legal."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MDP:
-    """Build one with `from_arrays`, `from_gymnasium` or `GridWorld.mdp`."""
+    """Build one with `from_function`, `from_arrays`, `from_gymnasium` or `GridWorld.mdp`."""
 
     model: Model
     terminal: Bools
     exits: Ints
     """The pairs that may end the episode."""
     exit_chance: Floats
+    list_outcomes: Callable[[], Outcomes]
+    """Called when `outcomes` is first needed, since planning does without them."""
+    start: Floats
+    """The chance that an episode begins in each state."""
     columns: int | None = None
     """Set if states are the cells of a grid, row by row."""
+    state_names: Sequence[Any] | None = None
+    """The user's own states, by number, if the MDP came from functions."""
+    action_names: Sequence[Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"<MDP of {self.states:,} states and {self.actions:,} actions>"
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Every outcome of every legal action, with its own reward: what a learner meets."""
+        return self.list_outcomes()
 
     @property
     def states(self) -> int:
@@ -67,16 +83,56 @@ class MDP:
     def deterministic(self) -> bool:
         return bool(np.all(self.exit_chance == 1) and np.all(self.model.probability == 1))
 
+    def state(self, number: int) -> Any:
+        """A state as the user knows it: their own object, a cell, or else its number."""
+        if self.state_names is not None:
+            return self.state_names[number]
+        return divmod(int(number), self.columns) if self.columns else int(number)
+
+    def action(self, number: int) -> Any:
+        return int(number) if self.action_names is None else self.action_names[number]
+
+    def index(self, state: Any) -> int:
+        """The number of a state: the inverse of `state`."""
+        try:
+            return self._numbers[state]
+        except (KeyError, TypeError):
+            raise InputError(f"{state!r:.80} is not a state of this MDP") from None
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {self.state(number): number for number in range(self.states)}
+
     def name_states(self, states: Ints) -> str:
-        shown = [divmod(int(s), self.columns) if self.columns else int(s) for s in states[:8]]
+        shown = [repr(self.state(number)) for number in states[:8]]
         more = f" and {len(states) - len(shown):,} more" if len(states) > len(shown) else ""
         noun = "cell" if self.columns else "state"
-        return f"{noun if len(states) == 1 else noun + 's'} {', '.join(map(str, shown))}{more}"
+        return f"{noun if len(states) == 1 else noun + 's'} {', '.join(shown)}{more}"
 
     @staticmethod
-    def from_arrays(transitions: Any, rewards: ArrayLike, terminal: ArrayLike = ()) -> "MDP":
+    def from_function(
+        start: Hashable, actions: Callable[[Any], Iterable[Any]], move: Callable[[Any, Any], Any]
+    ) -> "MDP":
+        """Every state that can be reached from `start`, which becomes state 0.
+
+        `actions(state)` lists the legal actions, and none where the episode is over.
+        `move(state, action)` gives `(next_state, reward)`, or a list of
+        `(probability, next_state, reward)`.
+        """
+        outcomes, states, names = explore(start, actions, move)
+        rewards = outcomes.expected_rewards(len(states), len(names))
+        return _assemble(outcomes, rewards, np.all(rewards == -np.inf, axis=1), 0, states, names)
+
+    @staticmethod
+    def from_arrays(
+        transitions: Any,
+        rewards: ArrayLike,
+        terminal: ArrayLike = (),
+        start: ArrayLike | None = None,
+    ) -> "MDP":
         """`transitions[s, a, s']`, or a sparse matrix with row `s * actions + a`; `rewards[s, a]`,
-        which is -inf for an illegal action; and the terminal states, as numbers or a mask."""
+        which is -inf for an illegal action; and the terminal states, as numbers or a mask.
+        `start` is a state, or a probability for each; by default the first that is not terminal."""
         from scipy import sparse
 
         rewards = _as_floats("rewards", rewards)
@@ -96,43 +152,24 @@ class MDP:
             is_terminal[np.asarray(terminal) if np.size(terminal) else []] = True
         except IndexError as error:
             raise InputError(f"terminal must name states from 0 to {states - 1}") from error
-        ends = np.zeros(matrix.nnz, bool)
-        return _assemble(rewards, is_terminal, matrix.row, matrix.col, matrix.data, ends)
+        pair, ends = matrix.row.astype(np.int64), np.zeros(matrix.nnz, bool)
+        outcomes = Outcomes(pair, matrix.data, matrix.col, rewards.ravel()[pair], ends)
+        return _assemble(outcomes, rewards, is_terminal, start)
 
     @staticmethod
-    def from_gymnasium(table: Any) -> "MDP":
+    def from_gymnasium(environment: Any) -> "MDP":
         """From a toy-text environment or its `P[s][a] = [(probability, s', r, terminated), …]`."""
-        table = table.unwrapped.P if hasattr(table, "unwrapped") else table
-        try:
-            rows = [
-                (state, action, *outcome)
-                for state in range(len(table))
-                for action, outcomes in _numbered(table[state])
-                for outcome in outcomes
-            ]
-            state, action, probability, successor, reward, ends = np.array(rows, float).T
-        except (LookupError, TypeError, ValueError) as error:
+        inner = getattr(environment, "unwrapped", None)
+        if inner is not None and not hasattr(inner, "P"):
             raise InputError(
-                "P must give, for each state from 0 and each action, a list of "
-                "(probability, next state, reward, terminated)"
-            ) from error
-        if not np.isin(successor, np.arange(len(table))).all():
-            raise InputError(f"P leads to a state outside 0 to {len(table) - 1}")
-        if not np.isin(action, np.arange(min(len(rows), 10**6))).all():
-            raise InputError("P must number its actions from 0")
-        if not np.isfinite(reward).all():
-            raise InputError("P holds a reward that is not a finite number")
-        shape = len(table), int(action.max()) + 1
-        pair = (state * shape[1] + action).astype(np.int64)
-        rewards = np.bincount(pair, probability * reward, shape[0] * shape[1]).astype(np.float64)
-        rewards[np.bincount(pair, minlength=len(rewards)) == 0] = -np.inf
-        rewards = rewards.reshape(shape)
-        terminal = np.all(rewards == -np.inf, axis=1)
-        return _assemble(rewards, terminal, pair, successor.astype(np.int64), probability, ends > 0)
-
-
-def _numbered(actions: Mapping[int, Any] | Sequence[Any]) -> list[tuple[int, Any]]:
-    return sorted(actions.items()) if isinstance(actions, Mapping) else list(enumerate(actions))
+                f"{type(inner).__name__} has no table of transitions, P, as FrozenLake, Taxi and "
+                "CliffWalking have; write its rules for MDP.from_function instead"
+            )
+        table = environment if inner is None else inner.P
+        outcomes, actions = read_table(table)
+        rewards = outcomes.expected_rewards(len(table), actions)
+        start = getattr(inner, "initial_state_distrib", None)
+        return _assemble(outcomes, rewards, np.all(rewards == -np.inf, axis=1), start)
 
 
 def _as_floats(name: str, array: ArrayLike) -> Floats:
@@ -142,10 +179,30 @@ def _as_floats(name: str, array: ArrayLike) -> Floats:
         raise InputError(f"{name} must be a rectangular array of numbers") from error
 
 
+def _start_chances(start: ArrayLike | None, terminal: Bools) -> Floats:
+    chances = _as_floats("start", terminal.argmin() if start is None else start)
+    if chances.ndim == 0:
+        chances = (np.arange(len(terminal)) == chances).astype(np.float64)
+    if chances.shape != terminal.shape or not (
+        chances.min() >= 0 and abs(chances.sum() - 1) < _SUM_SLACK
+    ):
+        raise InputError(
+            f"start must be a state from 0 to {len(terminal) - 1}, "
+            "or a probability for each state, with a sum of 1"
+        )
+    return np.asarray(chances / chances.sum())
+
+
 def _assemble(
-    rewards: Floats, terminal: Bools, pair: Ints, successor: Ints, probability: Floats, ends: Bools
+    outcomes: Outcomes,
+    rewards: Floats,
+    terminal: Bools,
+    start: ArrayLike | None,
+    state_names: Sequence[Any] | None = None,
+    action_names: Sequence[Any] | None = None,
 ) -> MDP:
     """Validate outcomes that are sorted by pair, and drop those that end the episode."""
+    pair, probability, successor, reward, ends = outcomes
     states, actions = rewards.shape
     legal = (rewards != -np.inf) & ~terminal[:, None]
     total = np.bincount(pair, probability, rewards.size)
@@ -153,7 +210,9 @@ def _assemble(
     def refuse(faulty_pairs: Ints, problem: str) -> None:
         if len(faulty_pairs):
             state, action = divmod(int(faulty_pairs[0]), actions)
-            raise InputError(f"state {state}, action {action}: {problem}")
+            if state_names and action_names:
+                state, action = state_names[state], action_names[action]
+            raise InputError(f"state {state!r}, action {action!r}: {problem}")
 
     refuse(pair[~(probability >= 0)], "a probability is negative or NaN")
     refuse(np.flatnonzero(legal & ~(abs(rewards) <= MOST_REWARD)), "the reward is NaN or too large")
@@ -166,7 +225,7 @@ def _assemble(
     )
 
     real = legal.ravel()[pair] & (probability > 0)
-    pair, successor, ends = pair[real], successor[real], ends[real]
+    pair, successor, reward, ends = pair[real], successor[real], reward[real], ends[real]
     probability = probability[real] / total[pair]
 
     # A state that only loops on itself and pays nothing is how a matrix says "terminal".
@@ -185,4 +244,14 @@ def _assemble(
         rewards,
     )
     exits = np.flatnonzero(exit_chance)
-    return MDP(model, terminal, exits, exit_chance[exits].astype(np.float64))
+    columns = pair, probability, successor.astype(np.int64), reward, ends
+    return MDP(
+        model,
+        terminal,
+        exits,
+        exit_chance[exits].astype(np.float64),
+        partial(Outcomes._make, [column[live] for column in columns]),
+        _start_chances(start, terminal),
+        state_names=state_names,
+        action_names=action_names,
+    )

@@ -1,7 +1,7 @@
 """A grid world: the agent-environment face of the lesson, and the same world as an MDP."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_choice, require_number
 from grid._support.jit import inlined, kernel
 from grid.mdp.model import MDP, MOST_REWARD, Model
+from grid.mdp.outcomes import Outcomes
 
 State: TypeAlias = tuple[int, int]
 
@@ -133,7 +134,19 @@ class GridWorld:
         model = model._replace(
             successor=model.successor[:used], probability=model.probability[:used]
         )
-        return MDP(model, terminal, exits[:found], exit_chance[:found], self.shape[1])
+        start = np.zeros(len(terminal))
+        start[self.index(self.start)] = 1
+        outcomes = partial(_list_outcomes, self._terrain, *self._slips)
+        return MDP(
+            model,
+            terminal,
+            exits[:found],
+            exit_chance[:found],
+            outcomes,
+            start,
+            self.shape[1],
+            action_names=ACTIONS,
+        )
 
     @cached_property
     def _slips(self) -> tuple[Ints, Floats]:
@@ -193,3 +206,30 @@ def _fill_model(
                 exits[found], exit_chance[found] = 4 * state + action, ending
                 found += 1
     return found
+
+
+def _list_outcomes(terrain: _Terrain, turns: Ints, chances: Floats) -> Outcomes:
+    """What `GridWorld.outcomes` gives for each free cell and action, in that order."""
+    free = np.flatnonzero(terrain.kind == FREE)
+    landing, paid = np.empty((len(free), 4), np.int64), np.empty((len(free), 4))
+    _fill_landings(terrain, free, landing, paid)
+    directions = (np.arange(4)[:, None] + turns) % 4  # By action and slip.
+    pairs = (4 * free[:, None] + np.arange(4)).ravel()
+    successor = landing[:, directions].ravel()
+    return Outcomes(
+        pairs.repeat(len(turns)),
+        np.tile(chances, len(pairs)),
+        successor,
+        paid[:, directions].ravel(),
+        terrain.kind.ravel()[successor] == END,
+    )
+
+
+@kernel
+def _fill_landings(terrain: _Terrain, states: Ints, landing: Ints, paid: Floats) -> None:
+    columns = terrain.kind.shape[1]
+    for place in range(len(states)):
+        row, column = divmod(states[place], columns)
+        for direction in range(4):
+            to_row, to_column, paid[place, direction] = _land(terrain, row, column, direction)
+            landing[place, direction] = to_row * columns + to_column

@@ -1,0 +1,96 @@
+"""MDPs from functions, arrays, Gymnasium's tables and maps."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import grid
+from grid import MDP, InputError
+
+
+def stakes(capital):
+    return range(1, min(capital, 100 - capital) + 1)
+
+
+def bet(capital, stake):
+    return [(0.4, capital + stake, capital + stake == 100), (0.6, capital - stake, 0)]
+
+
+def test_the_gambler_is_looked_up_by_capital():
+    mdp = MDP.from_function(50, stakes, bet)
+    solution = grid.value_iteration(mdp, 1)
+    assert (mdp.states, mdp.state(0), mdp.start[0]) == (101, 50, 1)
+    assert [solution.value(capital) for capital in (25, 50, 75)] == pytest.approx([0.16, 0.4, 0.64])
+    assert (solution.action(50), solution.action(100)) == (50, None)
+    with pytest.raises(InputError, match="101 is not a state"):
+        solution.value(101)
+
+
+def test_outcomes_keep_their_own_rewards_and_their_endings():
+    moves = {
+        ("a", "go"): ("b", 0),
+        ("a", "quit"): ("over", 2),
+        ("b", "quit"): [(0.25, "over", 4), (0.75, "over", -4), (0, "nowhere", 0)],
+        ("b", "go"): ("a", 1),
+    }
+    mdp = MDP.from_function("a", lambda s: [a for at, a in moves if at == s], lambda *p: moves[p])
+    assert list(zip(*pickle.loads(pickle.dumps(mdp)).outcomes, strict=True)) == [
+        (0, 1, 1, 0, False),
+        (1, 1, 2, 2, True),
+        (2, 1, 0, 1, False),
+        (3, 0.25, 2, 4, True),
+        (3, 0.75, 2, -4, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("start", "actions", "move", "message"),
+    [
+        ([0], lambda s: [0], lambda s, a: (s, 0), "hashable"),
+        (0, lambda s: None, lambda s, a: (s, 0), "must give a list"),
+        (0, lambda s: [], lambda s, a: (s, 0), "no legal action"),
+        (0, lambda s: [0], lambda s, a: 1, r"move\(0, 0\) gave 1"),
+        (0, lambda s: [0], lambda s, a: (1, 0, True), "must give"),
+        (0, lambda s: [0], lambda s, a: [], "must give"),
+        (0, lambda s: [0], lambda s, a: ([1], 0), "hashable"),
+        ("s", lambda s: "a", lambda s, a: [(0.5, s, 1)], "state 's', action 'a'.*sum to 1"),
+        (0, lambda s: [0], lambda s, a: (s, np.nan), "reward"),
+        (0, lambda s: [0], lambda s, a: (s + 1, 0), "more than 1,000 states"),
+    ],
+)
+def test_faulty_functions_are_refused(start, actions, move, message, monkeypatch):
+    monkeypatch.setattr("grid.mdp.outcomes.MOST_STATES", 1000)
+    with pytest.raises(InputError, match=message):
+        MDP.from_function(start, actions, move)
+
+
+@pytest.mark.parametrize("name", ["russell-norvig", "cliff", "frozen-lake"])
+def test_a_maps_outcomes_are_those_of_its_moves(name):
+    world = grid.load_world(name)
+    expected = [
+        (4 * world.index(state) + action, chance, world.index(to), reward, world.is_terminal(to))
+        for state in map(world.mdp.state, np.flatnonzero(~world.mdp.terminal))
+        for action, word in enumerate(grid.ACTIONS)
+        for chance, to, reward in world.outcomes(state, word)
+    ]
+    assert list(zip(*world.mdp.outcomes, strict=True)) == expected
+    assert world.mdp.start[world.index(world.start)] == world.mdp.start.sum() == 1
+
+
+def test_the_start_of_arrays():
+    arrays = [[[1, 0, 0]], [[1, 0, 0]], [[0, 1, 0]]], [[0], [1], [1]]
+    assert MDP.from_arrays(*arrays).start.tolist() == [0, 1, 0]
+    assert MDP.from_arrays(*arrays, start=2).start.tolist() == [0, 0, 1]
+    assert MDP.from_arrays(*arrays, start=[0, 0.5, 0.5]).start.tolist() == [0, 0.5, 0.5]
+    for start in (3, [1, 1, 0], [1, 0]):
+        with pytest.raises(InputError, match="start must be"):
+            MDP.from_arrays(*arrays, start=start)
+
+
+def test_gymnasium_gives_its_starts_or_is_refused_without_a_table():
+    gymnasium = pytest.importorskip("gymnasium")
+    taxi = gymnasium.make(next(name for name in gymnasium.registry if name.startswith("Taxi")))
+    assert np.count_nonzero(MDP.from_gymnasium(taxi).start) == 300
+    with pytest.raises(InputError, match="BlackjackEnv has no table"):
+        MDP.from_gymnasium(gymnasium.make("Blackjack-v1"))
