@@ -4,15 +4,21 @@ Compiled functions here allocate nothing: their callers hand them every array. T
 drop reference counting (`_nrt=False`), which would otherwise cost more than the arithmetic.
 """
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, update_wrapper
+from functools import cached_property, update_wrapper, wraps
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
+Class = TypeVar("Class", bound=type)
 
 _NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+# Python never calls a helper's compiled form, and leaving out the way in halves the compile time.
+_HELPER_OPTIONS = _NUMBA_OPTIONS | dict.fromkeys(
+    ["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True
+)
 
 
 def compile_cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
@@ -21,6 +27,7 @@ def compile_cached(function: Callable[..., Any], signature: Any = None, **option
 
     from grid._support.compiler_cache import ForgivingCache
 
+    _tell_numba_of_methods()
     njit: Any = numba.njit
     compiled = njit(**_NUMBA_OPTIONS | options)(function)
     if compiled is function:  # NUMBA_DISABLE_JIT is set.
@@ -33,17 +40,16 @@ def compile_cached(function: Callable[..., Any], signature: Any = None, **option
     return compiled
 
 
-class _Deferred:
+class _Kernel:
     """Stands in for a compiled function, in Python and in other compiled code."""
 
-    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function)
         self._function = function
-        self._options = options
 
     @cached_property
     def _compiled(self) -> Any:
-        return compile_cached(self._function, no_cfunc_wrapper=True, **self._options)
+        return compile_cached(self._function, no_cfunc_wrapper=True)
 
     @property
     def _numba_type_(self) -> Any:
@@ -53,11 +59,61 @@ class _Deferred:
         return self._compiled(*arguments)
 
 
+class _Helper(_Kernel):
+    @cached_property
+    def _compiled(self) -> Any:
+        import numba
+
+        njit: Any = numba.njit
+        return njit(**_HELPER_OPTIONS)(self._function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+
 def kernel(function: Function) -> Function:
     """Mark a compiled function that Python calls."""
-    return cast(Function, _Deferred(function))
+    return cast(Function, _Kernel(function))
 
 
 def inlined(function: Function) -> Function:
-    """Mark a compiled helper of kernels."""
-    return cast(Function, _Deferred(function, forceinline=True))
+    """Mark a helper, which is compiled into the kernels that call it. Python runs it as it is."""
+    return cast(Function, _Helper(function))
+
+
+_methods: dict[str, dict[type, Callable[..., Any]]] = {}
+_methods_known_to_numba: set[str] = set()
+
+
+def compiled_methods(named_tuple: Class) -> Class:
+    """Let kernels call the methods of a NamedTuple class, as `inlined` helpers.
+
+    Two classes with the same methods can stand in for each other: a kernel is compiled for each.
+    All methods of one name must take the same parameters.
+    """
+    for name, method in vars(named_tuple).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            _methods.setdefault(name, {})[named_tuple] = method
+    if "numba.extending" in sys.modules:
+        _tell_numba_of_methods()
+    return named_tuple
+
+
+def _tell_numba_of_methods() -> None:
+    from numba import extending, types
+
+    overload_method: Any = extending.overload_method
+    for name in _methods.keys() - _methods_known_to_numba:
+        _methods_known_to_numba.add(name)
+        overload = overload_method(
+            types.BaseNamedTuple, name, strict=False, jit_options=_HELPER_OPTIONS
+        )
+        overload(_method_finder(_methods[name]))
+
+
+def _method_finder(by_class: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
+    @wraps(next(iter(by_class.values())))  # Numba reads the parameters from this.
+    def find(self: Any, *_: Any) -> Any:
+        return by_class.get(self.instance_class)
+
+    return find

@@ -7,10 +7,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from grid._support.arrays import Bools, Floats, Ints
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
 from grid._support.jit import inlined, kernel
+from selfplay.game.bit_rules import BitRules, Cells, first_cell
 from selfplay.game.board import Board
-from selfplay.game.rules import Game, X, mark_codes
+from selfplay.game.rules import MAX_CELLS, Game, X, mark_codes
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -52,7 +54,9 @@ class Graph:
     @cached_property
     def outcome(self) -> Ints:
         """What each position pays X."""
-        return self.game.outcome(self.x_marks, self.o_marks)
+        every_set = np.arange(1 << self.game.cells)
+        pays = self.game.rules.outcome(every_set, 0).astype(np.int8)
+        return np.asarray(pays[self.x_marks] - pays[self.o_marks])
 
     @cached_property
     def move_count(self) -> Ints:
@@ -129,6 +133,11 @@ class Graph:
 @lru_cache(maxsize=4)
 def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
     """Find every position that play can reach."""
+    if not game.enumerable:
+        raise InputError(
+            f"this needs every position of the game, which can be listed up to {MAX_CELLS} cells; "
+            f"{game} has {game.cells}"
+        )
     cells = game.cells
     # Pages that stay untouched cost nothing.
     room, move_room = sum(game.most_positions), game.most_moves
@@ -139,7 +148,7 @@ def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
     index_by_code = np.zeros(3**cells, np.int32)
     codes = mark_codes(game, symmetric)
 
-    found = _explore(cells, game.has_line, codes, index_by_code, marks, first_move, cell, successor)
+    found = _explore(game.rules, codes, index_by_code, marks, first_move, cell, successor)
 
     moves = first_move[found]
     x_marks, o_marks = marks[:, :found].copy()
@@ -150,8 +159,7 @@ def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
 
 @kernel
 def _explore(
-    cells: int,
-    has_line: Bools,
+    rules: BitRules,
     codes: Ints,
     index_by_code: Ints,
     marks: Ints,
@@ -164,11 +172,11 @@ def _explore(
     while start < found:
         end = found
         for position in range(start, end):
-            x_marks, o_marks = int(marks[0, position]), int(marks[1, position])
-            over = has_line[x_marks] or has_line[o_marks]
-            for cell in range(0 if over else cells):
-                if (x_marks | o_marks) >> cell & 1:
-                    continue
+            x_marks, o_marks = np.int64(marks[0, position]), np.int64(marks[1, position])
+            legal = rules.legal_cells(x_marks, o_marks)
+            while legal:
+                cell = first_cell(legal)
+                legal &= legal - 1
                 x_next = x_marks | (1 - seat) << cell
                 o_next = o_marks | seat << cell
                 code = _least_code(codes, x_next, o_next)
@@ -184,7 +192,7 @@ def _explore(
 
 
 @inlined
-def _least_code(codes: Ints, x_marks: int, o_marks: int) -> int:
+def _least_code(codes: Ints, x_marks: Cells, o_marks: Cells) -> int:
     least = 1 << 62
     for symmetry in range(codes.shape[1]):
         least = min(least, codes[x_marks, symmetry] + 2 * codes[o_marks, symmetry])

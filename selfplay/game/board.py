@@ -1,10 +1,11 @@
 """One position, for people: immutable, printable and checked."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 from grid._support.errors import InputError
-from selfplay.game.rules import TIC_TAC_TOE, Game, O, X, mark_codes
+from selfplay.game.rules import TIC_TAC_TOE, Game, X
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,17 +48,40 @@ class Board:
     def _why_impossible(self) -> str | None:
         if self.x_marks.bit_count() - self.o_marks.bit_count() not in (0, 1):
             return "X moves first, so X has as many marks as O, or one more"
-        if self.ply == 0:
-            return None
-        next_marks, last_marks = self.x_marks, self.o_marks
-        if self.seat == O:
-            next_marks, last_marks = last_marks, next_marks
-        one_move_ago = [last_marks & ~(1 << cell) for cell in range(self.game.cells)]
-        if self.game.has_line[next_marks] or self.game.has_line[one_move_ago].all():
-            return "play went on after a line was made"
+        taken = self.x_marks | self.o_marks
+        if any(not self._could_be_placed(cell) for cell in self._cells_of(taken)):
+            return "under gravity no mark stands above a free cell; the first row is the top"
+        if self.ply and not self._boards_before():
+            if self.outcome or self.game.rules.lines_in(self.x_marks):
+                return "play went on after a line was made"
+            return "no mark of the seat that moved last is on top of a column"
+        if self.game.gravity and self.game.enumerable:  # On larger boards this could take hours.
+            boards = {self}
+            for _ in range(self.ply):
+                boards = {before for board in boards for before in board._boards_before()}
+            if not boards:
+                return "X and O cannot have stacked these marks in turn"
         return None
 
-    @property
+    def _could_be_placed(self, cell: int) -> bool:
+        others = (self.x_marks | self.o_marks) & ~(1 << cell)
+        return bool(self.game.rules.open_cells(others) >> cell & 1)
+
+    def _boards_before(self) -> list["Board"]:
+        """The unfinished boards from which one move leads here."""
+        rules, boards = self.game.rules, []
+        for cell in self._cells_of(self.o_marks if self.seat == X else self.x_marks):
+            x_marks, o_marks = self.x_marks & ~(1 << cell), self.o_marks & ~(1 << cell)
+            above = cell - self.game.columns
+            covered = self.game.gravity and above >= 0 and self[above] != "."
+            if not (covered or rules.lines_in(x_marks) or rules.lines_in(o_marks)):
+                boards.append(Board(self.game, x_marks, o_marks))
+        return boards
+
+    def _cells_of(self, cells: int) -> tuple[int, ...]:
+        return tuple(cell for cell in range(self.game.cells) if cells >> cell & 1)
+
+    @cached_property
     def text(self) -> str:
         """The cells in order, as in `XXO.O....`."""
         return "".join(
@@ -68,8 +92,7 @@ class Board:
     @property
     def code(self) -> int:
         """The board as a number in base 3."""
-        codes = mark_codes(self.game, False)
-        return int(codes[self.x_marks, 0] + 2 * codes[self.o_marks, 0])
+        return int(self.text[::-1].translate(str.maketrans(".XO", "012")), 3)
 
     @property
     def ply(self) -> int:
@@ -89,7 +112,7 @@ class Board:
     @property
     def outcome(self) -> int:
         """+1 if X has won, -1 if O has, else 0."""
-        return int(self.game.outcome(self.x_marks, self.o_marks))
+        return int(self.game.rules.outcome(self.x_marks, self.o_marks))
 
     @property
     def winner(self) -> str | None:
@@ -99,13 +122,23 @@ class Board:
     def finished(self) -> bool:
         return not self.legal_moves
 
-    @property
+    @cached_property
     def legal_moves(self) -> tuple[int, ...]:
-        """The free cells, or none once a line is made."""
-        if self.game.has_line[self.x_marks] or self.game.has_line[self.o_marks]:
-            return ()
-        taken = self.x_marks | self.o_marks
-        return tuple(cell for cell in range(self.game.cells) if not taken >> cell & 1)
+        """The free cells (under gravity, the lowest of each column); none once a line is made."""
+        return self._cells_of(self.game.rules.legal_cells(self.x_marks, self.o_marks))
+
+    @property
+    def line(self) -> tuple[int, ...]:
+        """The cells of the line, or lines, that ended the game."""
+        lines = [line for line in self.game.lines if {self[c] for c in line} in ({"X"}, {"O"})]
+        return tuple(sorted({cell for line in lines for cell in line}))
+
+    def drop(self, column: int) -> int:
+        """Under gravity, the cell that a mark dropped into `column` lands on."""
+        for cell in self.legal_moves:
+            if cell % self.game.columns == column:
+                return cell
+        raise InputError("the game is over" if self.finished else "that column is full")
 
     def play(self, cell: int) -> "Board":
         """The board after the seat to move marks `cell`."""
@@ -114,7 +147,8 @@ class Board:
         if not isinstance(cell, Integral) or not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell!r}; they run from 0 to {self.game.cells - 1}")
         if cell not in self.legal_moves:
-            raise InputError(f"that cell is taken by {self[cell]}")
+            taken = f"that cell is taken by {self[cell]}"
+            raise InputError(taken if self[cell] != "." else "the cell below that one is free")
         mark = 1 << int(cell)
         if self.seat == X:
             return Board(self.game, self.x_marks | mark, self.o_marks)

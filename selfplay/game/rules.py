@@ -1,10 +1,11 @@
-"""The rules: a board's shape, its lines and its symmetries.
+"""A game: the shape of its board, its lines and its symmetries.
 
 A seat's marks are a bit set, with bit `c` for cell `c`. A board's *code* is a number in base 3
 whose digit `c` is 0 for a free cell, 1 for X and 2 for O.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -12,12 +13,18 @@ from math import comb
 
 import numpy as np
 
-from grid._support.arrays import Bools, Ints
+from grid._support.arrays import Ints
 from grid._support.errors import InputError, require_choice, require_whole
+from selfplay.game.bit_rules import BitRules, signed
 
 X, O = 0, 1  # noqa: E741
 SEAT_NAMES = ("x", "o")
 MAX_CELLS = 16
+"""Up to here every position fits in memory, so everything about a game can be computed."""
+MOST_CELLS = 64
+"""A set of cells must fit in one machine word."""
+NAMED_GAMES = {"tic-tac-toe": "3x3x3", "connect-four": "6x7x4 gravity"}
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 def parse_seats(text: str) -> tuple[int, ...]:
@@ -27,35 +34,52 @@ def parse_seats(text: str) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Game:
-    """`k` in a row on a `rows` × `columns` board. X moves first. Under `misere` a line loses."""
+    """`k` in a row on a `rows` × `columns` board. X moves first. Under `misere` a line loses.
+    Under `gravity` a mark falls to the lowest free cell of its column; row 0 is the top."""
 
     rows: int = 3
     columns: int = 3
     k: int = 3
     misere: bool = False
+    gravity: bool = False
 
     def __post_init__(self) -> None:
         require_whole("the number of rows", self.rows, 1, 10**9)
         require_whole("the number of columns", self.columns, 1, 10**9)
-        if self.cells > MAX_CELLS:
+        if self.cells > MOST_CELLS:
             raise InputError(
-                f"a {self.rows}x{self.columns} board has {self.cells} cells; the limit is "
-                f"{MAX_CELLS}, since every position is held in memory and each cell triples them"
+                f"a {self.rows}x{self.columns} board has {self.cells} cells; "
+                f"the limit is {MOST_CELLS}"
             )
         require_whole("the length of a line", self.k, 1, max(self.rows, self.columns))
 
     @staticmethod
-    def parse(game: "str | Game", misere: bool = False) -> "Game":
-        """Read `ROWSxCOLSxK`, or `ROWSxCOLSxK misere`. A `Game` passes through."""
-        match = re.fullmatch(
-            r"(\d{1,9})[x×](\d{1,9})[x×](\d{1,9})( misere)?", str(game).lower().strip()
-        )
-        if not match:
-            raise InputError(f"a game is written ROWSxCOLSxK, such as 3x3x3, not {game!r}")
-        return _shared(Game(int(match[1]), int(match[2]), int(match[3]), misere or bool(match[4])))
+    def parse(game: "str | Game", misere: bool = False, gravity: bool = False) -> "Game":
+        """Read `ROWSxCOLSxK` or a name, then perhaps `gravity` and `misere`; or pass a `Game`."""
+        if isinstance(game, Game):
+            game._require_plain()
+        shape, _, rest = str(game).lower().strip().replace("è", "e").partition(" ")
+        shape, *words = f"{NAMED_GAMES.get(shape, shape)} {rest}".split() or [""]
+        match = re.fullmatch(r"(\d{1,9})[x×](\d{1,9})[x×](\d{1,9})", shape)
+        if not match or not set(words) <= {"gravity", "misere"}:
+            raise InputError(
+                f"a game is written ROWSxCOLSxK, such as 3x3x3, or is connect-four, not {game!r}"
+            )
+        rows, columns, k = map(int, match.groups())
+        misere, gravity = bool(misere or "misere" in words), bool(gravity or "gravity" in words)
+        return _shared(Game(rows, columns, k, misere, gravity))
+
+    def _require_plain(self) -> None:
+        if type(self) is not Game:
+            raise InputError(
+                f"{type(self).__name__} is a subclass of Game, whose rules cannot be replaced: "
+                "they follow from rows, columns, k, misere and gravity. For other rules, describe "
+                "the task with grid.MDP.from_function"
+            )
 
     def __str__(self) -> str:
-        return f"{self.rows}x{self.columns}x{self.k}" + (" misere" if self.misere else "")
+        shape = f"{self.rows}x{self.columns}x{self.k}"
+        return shape + " gravity" * self.gravity + " misere" * self.misere
 
     def __reduce__(self) -> tuple[object, ...]:
         return Game.parse, (str(self),)  # Leaves the cached tables behind.
@@ -63,6 +87,11 @@ class Game:
     @property
     def cells(self) -> int:
         return self.rows * self.columns
+
+    @property
+    def enumerable(self) -> bool:
+        """Whether all of its positions can be listed, so that nothing need be sampled."""
+        return self.cells <= MAX_CELLS
 
     @property
     def most_positions(self) -> list[int]:
@@ -74,36 +103,51 @@ class Game:
         return sum(count * (self.cells - ply) for ply, count in enumerate(self.most_positions))
 
     @cached_property
-    def lines(self) -> tuple[int, ...]:
-        """Every run of `k` cells across, down or on a diagonal."""
-        found = set()
-        directions = [(0, 1), (1, 0), (1, 1), (1, -1)]
-        for row, column, (down, right) in product(
-            range(self.rows), range(self.columns), directions
-        ):
-            run = [(row + i * down, column + i * right) for i in range(self.k)]
+    def lines(self) -> tuple[tuple[int, ...], ...]:
+        """The cells of every line."""
+        return tuple(sorted({run for way in _DIRECTIONS for run in self.runs(self.k, way)}))
+
+    def runs(self, length: int, direction: tuple[int, int]) -> list[tuple[int, ...]]:
+        """Every straight run of `length` cells that goes (down, right) at each step."""
+        (down, right), found = direction, []
+        for row, column in product(range(self.rows), range(self.columns)):
+            run = [(row + i * down, column + i * right) for i in range(length)]
             if all(r < self.rows and 0 <= c < self.columns for r, c in run):
-                found.add(sum(1 << (r * self.columns + c) for r, c in run))
-        return tuple(sorted(found))
+                found.append(tuple(r * self.columns + c for r, c in run))
+        return found
 
     @cached_property
-    def has_line(self) -> Bools:
-        """For every set of marks, whether it holds a line."""
-        marks = np.arange(1 << self.cells, dtype=np.uint16)
-        return np.asarray(np.any([marks & line == line for line in self.lines], axis=0))
-
-    def outcome(self, x_marks: Ints | int, o_marks: Ints | int) -> Ints:
-        """What a board pays X: +1, -1, or 0 where neither seat has a line."""
-        lead = self.has_line[x_marks].astype(np.int8) - self.has_line[o_marks]
-        return np.asarray(-lead if self.misere else lead)
+    def rules(self) -> BitRules:
+        self._require_plain()
+        steps, line_starts = [], []
+        for down, right in _DIRECTIONS:
+            starts = [run[0] for run in self.runs(self.k, (down, right))]
+            steps.append(down * self.columns + right if starts else 0)
+            line_starts.append(_cell_set(starts))
+        every_cell = range(self.cells)
+        return BitRules(
+            int(self.k),
+            tuple(steps),
+            tuple(line_starts),
+            _cell_set(every_cell),
+            floor=_cell_set(every_cell[-self.columns :] if self.gravity else every_cell),
+            step_down=int(self.columns) if self.rows > 1 else 0,
+            line_pays=-1 if self.misere else 1,
+        )
 
     def symmetries(self, symmetric: bool = True) -> Ints:
         """Where each cell goes (row) under each turn and flip (column); the identity is first."""
         cells = np.arange(self.cells, dtype=np.int32).reshape(self.rows, self.columns)
         images = [cells, cells[::-1], cells[:, ::-1], cells[::-1, ::-1]]
-        if self.rows == self.columns:
+        if self.gravity:
+            images = [cells, cells[:, ::-1]]
+        elif self.rows == self.columns:
             images += [image.T for image in images]
         return np.stack([image.ravel() for image in images[: None if symmetric else 1]], axis=1)
+
+
+def _cell_set(cells: Iterable[int]) -> int:
+    return signed(sum(1 << cell for cell in cells))
 
 
 @lru_cache(maxsize=16)

@@ -18,12 +18,10 @@ def _random(graph: Graph) -> Floats:
 
 def _heuristic(graph: Graph) -> Floats:
     """Win, else block, else any move. Where a line loses: any move that makes none."""
-    has_line, mark = graph.game.has_line, np.uint16(1) << graph.cell
-    own_marks = np.where(graph.seat == X, graph.x_marks, graph.o_marks)
+    own_marks = np.where(graph.seat == X, graph.x_marks, graph.o_marks).astype(np.int32)
     other_marks = (graph.x_marks | graph.o_marks) ^ own_marks
-    makes_line = has_line[graph.per_move(own_marks) | mark]
-    blocks = has_line[graph.per_move(other_marks) | mark]
-    return graph.greedy(-1.0 * makes_line if graph.game.misere else 2.0 * makes_line + blocks)
+    cells = graph.game.rules.obvious_cells(own_marks, other_marks).astype(np.uint16)
+    return graph.greedy(graph.per_move(cells) >> graph.cell & 1)
 
 
 def _minimax(graph: Graph) -> Floats:

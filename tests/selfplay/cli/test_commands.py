@@ -76,7 +76,7 @@ def test_compare_and_predict(run):
     ("command", "cause"),
     [
         ("train --algo dqn", "unknown algorithm"),
-        ("train --game 5x5x4", "limit is 16"),
+        ("train --game 9x9x5", "limit is 64"),
         ("train --out agent.txt", ".npz"),
         ("train --resume", "--out"),
         ("train --episodes 5 --trace-episode 6", "trace"),

@@ -43,7 +43,9 @@ def test_parse_accepts_exactly_the_boards_that_play_can_reach():
     assert set(filter(parses, map("".join, product(".XO", repeat=9)))) == plain.boards()
 
 
-@pytest.mark.parametrize("text", ["5x4x4", "100000x100000x3", "3x3x4", "0x3x1", "3x3", "x"])
+@pytest.mark.parametrize(
+    "text", ["5x13x4", "3x3x3 upside-down", "", "100000x100000x3", "3x3x4", "0x3x1", "3x3", "x"]
+)
 def test_impossible_games_are_refused(text):
     with pytest.raises(InputError):
         Game.parse(text)
@@ -86,3 +88,60 @@ def test_the_symmetric_graph_follows_turned_boards():
         assert graph.board(graph.find(board)).text in set(plain.images(text))
         for cell, move in graph.moves_by_cell(board).items():
             assert graph.successor[move] == graph.find(board.play(cell))
+
+
+def test_four_by_four_with_gravity_has_tromps_count_and_is_a_draw():
+    game = Game.parse("4x4x4", gravity=True)
+    assert enumerate_game(game, False).positions == 161_029
+    assert enumerate_game(game, True).class_size.sum() == 161_029
+    assert passes.minimax(enumerate_game(game, True))[0] == 0
+
+
+def test_under_gravity_parse_accepts_exactly_the_boards_that_play_can_reach():
+    def parses(text):
+        try:
+            return bool(Board.parse(text, "4x2x3 gravity"))
+        except InputError:
+            return False
+
+    graph = enumerate_game(Game.parse("4x2x3 gravity"), False)
+    reachable = set(graph.texts(np.arange(graph.positions)))
+    assert set(filter(parses, map("".join, product(".XO", repeat=8)))) == reachable
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("connect-four", "connect_four"),
+        ("8x8x4 gravity", "connect_four(rows=8,columns=8)"),
+        ("8x8x5", "mnk(m=8,n=8,k=5)"),
+        ("5x6x4", "mnk(m=6,n=5,k=4)"),
+        ("2x32x3", "mnk(m=32,n=2,k=3)"),
+        ("5x5x4 misere", "misere(game=mnk(m=5,n=5,k=4))"),
+    ],
+)
+def test_random_games_agree_with_openspiel(ours, theirs):
+    peer, random = pytest.importorskip("pyspiel").load_game(theirs), np.random.default_rng(0)
+    game = Game.parse(ours)
+    for _ in range(60):
+        state, board = peer.new_initial_state(), Board(game)
+        while not state.is_terminal():
+            actions = {c % game.columns if game.gravity else c: c for c in board.legal_moves}
+            assert sorted(actions) == state.legal_actions()
+            own = board.o_marks if board.seat else board.x_marks
+            completing = game.rules.completing_cells(own)
+            for action, cell in actions.items():
+                assert completing >> cell & 1 == any(state.child(action).returns())
+            action = random.choice(state.legal_actions())
+            state, board = state.child(action), board.play(actions[action])
+        assert (board.finished, board.outcome) == (True, state.returns()[0])
+        assert bool(board.line) == bool(board.outcome)
+
+
+def test_a_subclass_with_other_lines_is_refused():
+    class RowsOnly(Game):
+        lines = ((0, 1, 2), (3, 4, 5), (6, 7, 8))
+
+    for use in (Game.parse, lambda game: Board(game).legal_moves):
+        with pytest.raises(InputError, match="subclass of Game"):
+            use(RowsOnly())
