@@ -2,10 +2,13 @@
 
 import re
 import runpy
+import site
 import sys
+import sysconfig
 import traceback
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,31 +21,91 @@ def is_function_reference(text: str) -> bool:
     return _REFERENCE.fullmatch(text) is not None
 
 
-def load_function(reference: str) -> Callable[..., Any]:
-    """Run the file anew each time, so that an edit takes effect at once."""
+def split_reference(reference: str) -> tuple[Path, str]:
+    """The file, which exists, and the name of the function."""
     match = _REFERENCE.fullmatch(reference)
     if not match or not match["function"]:
         raise InputError(f"name the function too, as in {reference.rstrip(':')}:my_function")
     path = Path(match["file"])
     if not path.is_file():
         raise InputError(f"there is no file {path}")
-    folder = str(path.resolve().parent)
-    imported = set(sys.modules)
-    sys.path.insert(0, folder)  # As `python file.py` would, for the modules beside it.
+    return path, match["function"]
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    """Run the file and its helper modules anew each time, so that an edit takes effect at once,
+    and no file is handed another's helpers."""
+    path, name = split_reference(reference)
+    with own_imports(path.resolve().parent), redirect_stdout(sys.stderr):
+        return run_file(path, name, str(path))
+
+
+def run_file(path: Path, name: str, shown_as: str) -> Callable[..., Any]:
+    """The function `name` that the file defines."""
     try:
-        with redirect_stdout(sys.stderr):
-            names = runpy.run_path(str(path))
+        names = runpy.run_path(str(path))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{path} failed to load: {describe_failure(error)}") from error
-    finally:
-        sys.path.remove(folder)
-        for name in set(sys.modules) - imported:  # Those modules may be edited too.
-            if getattr(sys.modules[name], "__file__", None) == str(Path(folder, f"{name}.py")):
-                del sys.modules[name]
-    function = names.get(match["function"])
+        raise InputError(f"{shown_as} failed to load: {describe_failure(error)}") from error
+    function = names.get(name)
     if not callable(function):
-        raise InputError(f"{path} defines no function {match['function']!r}")
+        raise InputError(f"{shown_as} defines no function {name!r}")
     return function  # type: ignore[no-any-return]
+
+
+@contextmanager
+def own_imports(folder: Path) -> Iterator[None]:
+    """Import as a script in `folder` would, and afterwards forget the modules that were its own."""
+    search_path, wrote_bytecode = list(sys.path), sys.dont_write_bytecode
+    hidden = {name: sys.modules.pop(name) for name in _namesakes(folder)}
+    known = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True  # Bytecode hides an edit that is made within the same second.
+    try:
+        yield
+    finally:
+        added = [folder, *(Path(entry).resolve() for entry in sys.path if entry not in search_path)]
+        own = [
+            name
+            for name in set(sys.modules) - known
+            for place in _places(sys.modules[name])
+            if not is_library(place) and any(map(Path(place).resolve().is_relative_to, added))
+        ]
+        for name in own:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)
+        sys.path[:], sys.dont_write_bytecode = search_path, wrote_bytecode
+
+
+def _namesakes(folder: Path) -> list[str]:
+    """Modules from elsewhere that would be taken for those in `folder`, such as our own `grid`."""
+    beside = {path.stem: path for path in folder.glob("*.py")}
+    beside |= {path.parent.name: path for path in folder.glob("*/__init__.py")}
+    taken = {
+        name
+        for name in (beside.keys() & sys.modules.keys()) - sys.stdlib_module_names
+        if name not in ("__main__", "selfplay")
+        and beside[name] not in [Path(place).resolve() for place in _places(sys.modules[name])]
+    }
+    return [name for name in list(sys.modules) if name.partition(".")[0] in taken]
+
+
+def _places(module: object) -> list[str]:
+    """A module's file, or the folders of a package that has no `__init__.py`."""
+    spec = getattr(module, "__spec__", None)
+    if spec is None:
+        return []
+    return [spec.origin] if spec.has_location else list(spec.submodule_search_locations or ())
+
+
+@cache
+def is_library(file: str) -> bool:
+    """Whether a file belongs to Python, to an installed package or to us, and not to the user."""
+    ours = Path(__file__).resolve().parent
+    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    homes = [ours, ours.with_name("grid"), *(Path(home).resolve() for home in installed)]
+    # On Windows the environment's own folder is listed too, and a project may lie within it.
+    homes = [home for home in homes if home != Path(sys.prefix).resolve()]
+    return any(map(Path(file).resolve().is_relative_to, homes))
 
 
 def describe_failure(error: BaseException) -> str:

@@ -16,6 +16,11 @@ from selfplay.cli.options import (
     with_training_options,
 )
 
+FunctionSeconds = Annotated[
+    float | None,
+    option("For a file.py:function to load, and for each answer. Default: 5.", metavar="SECONDS"),
+]
+
 
 def play(
     player: Annotated[
@@ -34,11 +39,12 @@ def play(
     game: GameOption = None,
     misere: Misere = False,
     seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
+    time_limit: FunctionSeconds = None,
 ) -> None:
     """Play against an agent in the terminal."""
     from selfplay.cli.terminal_game import play_in_terminal
 
-    play_in_terminal(player, seat, difficulty, game, misere, seed)
+    play_in_terminal(player, seat, difficulty, game, misere, seed, time_limit)
 
 
 def evaluate(
@@ -46,13 +52,20 @@ def evaluate(
     against: Annotated[str, option("Default: random.", metavar="PLAYER")] = "random",
     game: GameOption = None,
     misere: Misere = False,
+    seed: Annotated[int | None, option("For sampled odds. Default: 0.", metavar="S")] = None,
+    games: Annotated[
+        int | None, option("Games a seat, for sampled odds. Default: 1000.", metavar="N")
+    ] = None,
+    time_limit: FunctionSeconds = None,
     json: Json = False,
 ) -> None:
     """Prove a player unbeatable, or show how to beat it."""
     from selfplay.judging import verdicts
     from selfplay.show import judging_json, verdict_text
 
-    result = verdicts.evaluate(player, against, game=game, misere=misere)
+    result = verdicts.evaluate(
+        player, against, game=game, misere=misere, seed=seed, games=games, time_limit=time_limit
+    )
     if json:
         print(to_json(judging_json.evaluation(result)))
     else:
@@ -64,13 +77,14 @@ def explain(
     board: Annotated[str, Argument(help="Its cells row by row: XXO.O....", metavar="BOARD")],
     game: GameOption = None,
     misere: Misere = False,
+    time_limit: FunctionSeconds = None,
     json: Json = False,
 ) -> None:
     """Show a player's move values beside the truth."""
     from selfplay.judging import verdicts
     from selfplay.show import judging_json, verdict_text
 
-    result = verdicts.explain(player, board, game=game, misere=misere)
+    result = verdicts.explain(player, board, game=game, misere=misere, time_limit=time_limit)
     if json:
         print(to_json(judging_json.explanation(result)))
     else:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from threading import Thread
 
 import numpy as np
@@ -13,8 +13,9 @@ from grid._support.errors import InputError, require_choice, require_seed
 from selfplay.exact.passes import sign
 from selfplay.game.board import Board
 from selfplay.game.rules import SEAT_NAMES, Game, O, X
-from selfplay.judging.verdicts import RESULT_NAMES, losing_ply, true_values
-from selfplay.players.lookup import find_player
+from selfplay.judging.truth import losing_ply, true_values
+from selfplay.judging.verdicts import RESULT_NAMES
+from selfplay.players.lookup import check_time_limit, opened_players
 from selfplay.players.player import Player
 from selfplay.show.screen import draw_board, say
 
@@ -29,19 +30,23 @@ def play_in_terminal(
     game: str | None,
     misere: bool,
     seed: int | None,
+    time_limit: float | None,
 ) -> None:
     require_choice("the difficulty", difficulty, SLIP_CHANCES)
     require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
     require_seed(seed or 0)
+    check_time_limit(time_limit, [player])
     session = None
-    with suppress(EOFError, KeyboardInterrupt):
+    with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
         if player is None:
             from selfplay.api.training import train
 
             say("Training an agent for you...")
             opponent: Player = train(game=game, misere=misere, seed=seed, progress=True)
         else:
-            opponent = find_player(player, game, misere)
+            (opponent,) = stack.enter_context(
+                opened_players([player], game, misere, time_limit, seed)
+            )
         human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
         opponent.require_seat(1 - human)
         session = Session(opponent, human, difficulty, np.random.default_rng(seed))

@@ -174,7 +174,7 @@ def _standing(entrant: Entrant, rank: int, score: float, rating: float) -> Stand
         o_wins,
         all(report.unbeatable for report in reports),
         all(report.achieves_value for report in reports),
-        max(sum(report.blunders for report in verdict.values()) for verdict in verdicts),
+        max(sum(report.blunders or 0 for report in verdict.values()) for verdict in verdicts),
         None if speed == np.inf else int(speed),
     )
 

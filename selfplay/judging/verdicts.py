@@ -1,37 +1,60 @@
-"""`evaluate` and `explain`: the exact truth about one player."""
+"""`evaluate` and `explain`: the truth about one player, exact wherever it can be computed."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from grid._support.arrays import Floats
+import numpy as np
+
+from grid._support.errors import InputError, require_seed, require_whole
 from selfplay.exact import passes
-from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
-from selfplay.players.lookup import PlayerLike, find_player, find_players
-from selfplay.players.player import graph_for
+from selfplay.judging import truth
+from selfplay.judging.sampling import (
+    DEFAULT_GAMES,
+    MOST_GAMES,
+    PlayedGames,
+    play_games,
+    share_interval,
+)
+from selfplay.players.function import FunctionPlayer
+from selfplay.players.lookup import PlayerLike, opened_players
+from selfplay.players.player import Player, graph_for, has_graph, is_exact
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
 
 
 @dataclass(frozen=True)
 class SeatReport:
-    """The odds are against one opponent. The rest holds against every opponent."""
+    """The odds are against one opponent. The rest holds against every opponent.
+
+    None stands for what is not known: a claim that is neither proved nor refuted, or a count that
+    needs the probability of every move in the game.
+    """
 
     win: float
     draw: float
     loss: float
-    distinct_games: int
-    unbeatable: bool
-    game_value: int
+    distinct_games: int | None = None
+    unbeatable: bool | None = None
+    game_value: int | None = None
     """What perfect play gets this seat: +1, 0 or -1."""
-    achieves_value: bool
+    achieves_value: bool | None = None
     """Whether it gets at least `game_value` in every line of play."""
-    exploitability: float
-    blunders: int
-    losing_line: tuple[int, ...] | None
-    """The cells of the shortest game that beats it."""
-    losing_ply: int | None
+    exploitability: float | None = None
+    blunders: int | None = None
+    losing_line: tuple[int, ...] | None = None
+    """The cells of the shortest game that beats it, or of the shortest sampled one."""
+    losing_ply: int | None = None
     """The index in `losing_line` of the move that lost; None if the seat was lost in theory."""
+    missed_wins: int | None = None
+    """On how many boards it might pass up a move that wins at once."""
+    exact: bool = True
+    """False if the odds are sampled. Only then are the fields below set."""
+    games: int | None = None
+    interval: tuple[float, float] | None = None
+    """The 95% interval of `win`."""
+    loss_interval: tuple[float, float] | None = None
 
 
 def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
@@ -40,6 +63,11 @@ def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
         return None
     line = report.losing_line and [cell + 1 for cell in report.losing_line]
     return vars(report) | {"losing_line": line}
+
+
+def all_hold(claims: list[bool | None]) -> bool | None:
+    """False if any claim is refuted, True if all are proved, and otherwise None."""
+    return False if False in claims else None if None in claims else True
 
 
 @dataclass(frozen=True)
@@ -56,8 +84,8 @@ class Evaluation:
         return {seat: report for seat, report in enumerate((self.x, self.o)) if report}
 
     @property
-    def unbeatable(self) -> bool:
-        return all(report.unbeatable for report in self.seats.values())
+    def unbeatable(self) -> bool | None:
+        return all_hold([report.unbeatable for report in self.seats.values()])
 
 
 def evaluate(
@@ -66,64 +94,102 @@ def evaluate(
     *,
     game: str | Game | None = None,
     misere: bool = False,
+    seed: int | None = None,
+    games: int | None = None,
+    time_limit: float | None = None,
 ) -> Evaluation:
-    """Judge `player` exactly, in each of its seats that `against` can sit opposite."""
-    judged, opponent = find_players([player, against], game, misere)
-    seats = [seat for seat in judged.seats if 1 - seat in opponent.seats]
-    if not seats:
-        opponent.require_seat(1 - judged.seats[0])
-    graph = graph_for(judged, opponent)
-    policy, opposing = judged.policy(graph), opponent.policy(graph)
-    blunders = passes.blunders(graph, policy)
-    x, o = (
-        _judge_seat(graph, policy, seat, opposing, blunders[seat]) if seat in seats else None
-        for seat in (X, O)
-    )
+    """Judge `player` in each of its seats that `against` can sit opposite.
+
+    Where the odds cannot be computed, they come from `games` games in each seat, under `seed`.
+    """
+    check_sampling_options(seed, games)
+    with opened_players([player, against], game, misere, time_limit, seed) as (judged, opponent):
+        refuse_unless_sampled([judged, opponent], seed=seed, games=games)
+        seats = [seat for seat in judged.seats if 1 - seat in opponent.seats]
+        if not seats:
+            opponent.require_seat(1 - judged.seats[0])
+        x, o = (
+            judge_seat(judged, seat, opponent, games or DEFAULT_GAMES, seed or 0)
+            if seat in seats
+            else None
+            for seat in (X, O)
+        )
     notes = list(dict.fromkeys(judged.notes + opponent.notes))
     return Evaluation(judged.name, opponent.name, judged.game, x, o, notes)
 
 
-def _judge_seat(
-    graph: Graph, policy: Floats, seat: int, opposing: Floats, blunders: int
-) -> SeatReport:
-    policies = passes.seated(policy, seat, opposing)
+def check_sampling_options(seed: int | None, games: int | None) -> None:
+    require_seed(seed or 0)
+    if games is not None:
+        require_whole("games", games, 10, MOST_GAMES)
+
+
+def refuse_unless_sampled(players: list[Player], **options: object) -> None:
+    """Options for sampling need a player that may have to be sampled, as any function may."""
+    given = [name for name, value in options.items() if value is not None]
+    has_function = any(isinstance(player, FunctionPlayer) for player in players)
+    if given and not has_function and is_exact(*players):
+        raise InputError(f"--{given[0]} would do nothing: these players are judged exactly")
+
+
+def judge_seat(player: Player, seat: int, opponent: Player, games: int, seed: int) -> SeatReport:
+    """The odds are exact if both players' policies are. The proofs need only `player`'s."""
+    x, o = (player, opponent) if seat == X else (opponent, player)
+    if is_exact(x, o):
+        graph = graph_for(x, o)
+        policies = x.policy(graph), o.policy(graph)
+        distinct_games = int(sum(passes.count_games(graph, *policies)))
+        odds = passes.odds(graph, *policies).for_seat(seat)
+        return SeatReport(*odds, distinct_games, **_proved(player, seat))
+
+    played = play_games(x, o, games, np.random.default_rng([seed, seat]))
+    win, draw, loss = played.odds(seat)
+    return SeatReport(
+        win,
+        draw,
+        loss,
+        exact=False,
+        games=games,
+        interval=share_interval(win, games),
+        loss_interval=share_interval(loss, games),
+        **(_proved(player, seat) if is_exact(player) else _refuted(player.game, seat, played)),
+    )
+
+
+def _proved(player: Player, seat: int) -> dict[str, Any]:
+    """What holds in every line of play."""
+    graph = graph_for(player)
+    policy = player.policy(graph)
     worst, line = passes.worst_game(graph, policy, seat)
-    game_value = passes.sign(seat) * int(passes.minimax(graph)[0])
+    game_value = truth.game_value(player.game, seat)
     board, cells = Board(graph.game), []
     for move in line:
         cells.append(graph.cell_of(board, move))
         board = board.play(cells[-1])
-    return SeatReport(
-        *passes.odds(graph, *policies).for_seat(seat),
-        distinct_games=int(sum(passes.count_games(graph, *policies))),
-        unbeatable=worst >= 0,
-        game_value=game_value,
-        achieves_value=worst >= game_value,
-        exploitability=0.0 if worst >= game_value else passes.exploitability(graph, policy, seat),
-        blunders=blunders,
-        losing_line=tuple(cells) or None,
-        losing_ply=losing_ply(graph.game, cells, seat),
-    )
-
-
-def true_values(board: Board) -> dict[int, int]:
-    """What each legal cell gets the seat to move under perfect play: +1, 0 or -1."""
-    graph = enumerate_game(board.game, True)
+    achieves_value = worst >= game_value
     return {
-        cell: passes.sign(board.seat) * int(passes.minimax(graph)[graph.successor[move]])
-        for cell, move in graph.moves_by_cell(board).items()
+        "unbeatable": worst >= 0,
+        "game_value": game_value,
+        "achieves_value": achieves_value,
+        "exploitability": 0.0 if achieves_value else passes.exploitability(graph, policy, seat),
+        "blunders": passes.blunders(graph, policy)[seat],
+        "missed_wins": truth.missed_wins(graph, policy)[seat],
+        "losing_line": tuple(cells) or None,
+        "losing_ply": truth.losing_ply(graph.game, cells, seat),
     }
 
 
-def losing_ply(game: Game, cells: list[int], seat: int) -> int | None:
-    """The index of `seat`'s last move that turned a position it could hold into a lost one."""
-    board, found = Board(game), None
-    for ply, cell in enumerate(cells):
-        if board.seat == seat:
-            truth = true_values(board)
-            if truth[cell] < 0 <= max(truth.values()):
-                found = ply
-        board = board.play(cell)
+def _refuted(game: Game, seat: int, played: PlayedGames) -> dict[str, Any]:
+    """One bad game refutes a claim. No number of good ones proves it."""
+    cells = played.shortest_loss(seat)
+    found: dict[str, Any] = {"unbeatable": False, "losing_line": tuple(cells)} if cells else {}
+    if has_graph(game):
+        found["game_value"] = game_value = truth.game_value(game, seat)
+        found["losing_ply"] = truth.losing_ply(game, cells, seat)
+        if game_value < 0:
+            found["achieves_value"] = True  # No result is worse than the loss that it is due.
+        elif played.results(seat).min() < game_value:
+            found["achieves_value"] = False
     return found
 
 
@@ -144,20 +210,28 @@ class Explanation:
     name: str
     board: Board
     moves: list[MoveReport]
+    exact: bool = True
+    """False if the probabilities are the frequencies of sampled answers."""
 
 
 def explain(
-    player: PlayerLike, board: str | Board, *, game: str | Game | None = None, misere: bool = False
+    player: PlayerLike,
+    board: str | Board,
+    *,
+    game: str | Game | None = None,
+    misere: bool = False,
+    time_limit: float | None = None,
 ) -> Explanation:
     """A player's value and probability for each move on `board`, beside the truth."""
     if isinstance(board, Board):
         game = game or board.game
-    found = find_player(player, game, misere)
-    board = board if isinstance(board, Board) else Board.parse(board, found.game)
-    found.require_turn(board)
-    values, truth = found.values(board) or {}, true_values(board)
-    moves = [
-        MoveReport(cell, values.get(cell), chance, truth[cell], truth[cell] < max(truth.values()))
-        for cell, chance in found.probabilities(board).items()
-    ]
-    return Explanation(found.name, board, moves)
+    with opened_players([player], game, misere, time_limit) as (found,):
+        board = board if isinstance(board, Board) else Board.parse(board, found.game)
+        found.require_turn(board)
+        values, results = found.values(board) or {}, truth.true_values(board)
+        best = max(results.values())
+        moves = [
+            MoveReport(cell, values.get(cell), chance, results[cell], results[cell] < best)
+            for cell, chance in found.probabilities(board).items()
+        ]
+        return Explanation(found.name, board, moves, not found.samples_on(board))

@@ -1,11 +1,8 @@
 """A Python function as a player."""
 
-import math
-import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
-from numbers import Integral
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from threading import RLock
+from typing import Any
 
 import numpy as np
 
@@ -15,89 +12,167 @@ from grid._support.terminal import progress_bar
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, parse_seats
-from selfplay.learning.rules import Step
-from selfplay.players.player import Player
-from selfplay.user_code import describe_failure
-
-MoveFunction: TypeAlias = Callable[[Board], Any]
+from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies
+from selfplay.players.function_process import ProcessFunction
+from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for, has_graph
 
 TIMES_ASKED = 3
+ANSWERS_FOR_A_POLICY = 20
+ANSWERS_FOR_ONE_BOARD = 200
+"""How many answers stand in for the probabilities of a function that uses chance."""
+_FIRST_BATCH, _LARGEST_BATCH = 4, 1024
 
 
 class FunctionPlayer(Player):
     """Wraps a function from a `Board` to a cell, to `{cell: probability}`, or to one probability
-    per cell. A function that plays one seat says so with an attribute: `function.seats = "x"`."""
+    per cell. A function that plays one seat says so with an attribute: `function.seats = "x"`.
+
+    It *uses chance* if it draws a random number, or gives two answers for one board. With
+    `draws_matter=False` only the second counts.
+    """
 
     symmetric = False
 
-    def __init__(self, function: MoveFunction, game: Game, name: str | None = None) -> None:
-        self.name = name or str(getattr(function, "__name__", type(function).__name__))
-        self.game, self._function = game, function
-        self.seats = parse_seats(str(getattr(function, "seats", "both")))
+    def __init__(
+        self,
+        function: MoveFunction | ProcessFunction,
+        game: Game,
+        name: str | None = None,
+        seed: int = 0,
+        draws_matter: bool = True,
+    ) -> None:
+        if isinstance(function, ProcessFunction):
+            source: LocalFunction | ProcessFunction = function
+        else:
+            name = name or str(getattr(function, "__name__", type(function).__name__))
+            source = LocalFunction(function, name)
+        self.name, self.game, self.seats = source.name, game, parse_seats(source.seats)
+        self._source: LocalFunction | ProcessFunction | None = source
+        self._seed, self._draws_matter = seed, draws_matter
+        self._uses_chance = False
         self._recorded: Floats | None = None
+        self._lock = RLock()
 
     @property
     def notes(self) -> list[str]:
-        return [
-            f"{self.name} was asked {TIMES_ASKED} times about each board. "
-            "The results cover the answers recorded."
-        ]
+        if not self._uses_chance:
+            asked = f"{self.name} was asked {TIMES_ASKED} times about each board."
+            covered = f"{asked} The results cover the answers recorded."
+            return [] if self._recorded is None else [covered]
+        notes = [f"{self.name} uses chance, so its odds are sampled and prove nothing."]
+        if self._recorded is not None:
+            notes.append(
+                f"As a training opponent, {self.name} plays each move as often as it did in "
+                f"{ANSWERS_FOR_A_POLICY} seeded answers for that board."
+            )
+        return notes
+
+    @property
+    def has_exact_policy(self) -> bool:
+        """Finding out means asking about every board, unless chance shows sooner."""
+        if not has_graph(self.game):
+            return False
+        with self._lock:
+            if self._recorded is None and not self._uses_chance:
+                self._record(graph_for(self), TIMES_ASKED)
+        return not self._uses_chance
 
     def policy(self, graph: Graph) -> Floats:
-        if self._recorded is None:
-            policy = graph.uniform.copy()
-            positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
-            with progress_bar(len(positions), "board", delay=2) as bar:
-                for position in positions.tolist():
-                    chances = self.probabilities(graph.board(position))
-                    first = graph.first_move[position]
-                    policy[first : first + len(chances)] = list(chances.values())
-                    bar.update()
-            self._recorded = policy
+        """For a function that uses chance, the frequencies of its seeded answers."""
+        with self._lock:
+            if not self.has_exact_policy and self._recorded is None:
+                self._record(graph, ANSWERS_FOR_A_POLICY)
+        assert self._recorded is not None
         return self._recorded
 
     def probabilities(self, board: Board) -> dict[int, float]:
-        with redirect_stdout(sys.stderr):  # Its prints must not end up inside our JSON.
-            first, *others = (self._ask(board) for _ in range(TIMES_ASKED))
-        if any(other != first for other in others):
-            raise InputError(
-                f"{self.name} gave different answers for board {board.text}. To play at random, "
-                "return probabilities, such as {0: 0.5, 4: 0.5}"
-            )
-        legal, total = board.legal_moves, sum(first.values())
-        if illegal := [cell for cell in first if cell not in legal]:
-            raise InputError(
-                f"{self.name} played {illegal[0]!r} on board {board.text}, where the legal moves "
-                f"are {', '.join(map(str, legal))} (in Python, cells count from 0)"
-            )
-        if not math.isclose(total, 1, abs_tol=1e-5):
-            raise InputError(
-                f"{self.name}'s probabilities for board {board.text} add up to {total:g}, not 1"
-            )
-        return {cell: first.get(cell, 0.0) / total for cell in legal}
+        if self._plays_from_record:
+            return super().probabilities(board)
+        times = ANSWERS_FOR_ONE_BOARD if self.samples_on(board) else 1
+        answers = self._ask([board] * times, self._seed).answers
+        return dict(zip(board.legal_moves, _frequencies(answers, board), strict=True))
 
-    def _ask(self, board: Board) -> dict[int, float]:
+    def samples_on(self, board: Board) -> bool:
+        if self._plays_from_record or self._uses_chance:
+            return self._uses_chance
+        return self._shows_chance(self._ask([board] * TIMES_ASKED, self._seed), TIMES_ASKED)
+
+    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[int]:
+        if self._plays_from_record:
+            return super().moves(boards, random)
+        answers = self._ask(boards, int(random.integers(2**62))).answers
+        return [
+            answer if isinstance(answer, int) else draw_cell(board.legal_moves, answer, luck)
+            for board, answer, luck in zip(boards, answers, random.random(len(boards)), strict=True)
+        ]
+
+    def close(self) -> None:
+        if self._source:
+            self._source.close()
+
+    @property
+    def _plays_from_record(self) -> bool:
+        return self._recorded is not None and not (self._uses_chance and self._source)
+
+    def _record(self, graph: Graph, times: int) -> None:
+        """Ask `times` about every board. Stops at the first sign of chance, if that is news."""
+        policy = graph.uniform.copy()
+        positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
+        seeds = np.random.default_rng(self._seed)
+        with progress_bar(len(positions), "board", delay=2) as bar:
+            for batch in _growing_batches(len(positions)):
+                boards = [graph.board(position) for position in positions[batch].tolist()]
+                repeated = [board for board in boards for _ in range(times)]
+                replies = self._ask(repeated, int(seeds.integers(2**62)))
+                if not self._uses_chance and self._shows_chance(replies, times):
+                    self._uses_chance = True
+                    return
+                for index, first in enumerate(graph.first_move[positions[batch]].tolist()):
+                    start = index * times
+                    answers = replies.answers[start : start + (times if self._uses_chance else 1)]
+                    chances = _frequencies(answers, boards[index])
+                    policy[first : first + len(chances)] = chances
+                bar.update(len(boards))
+        self._recorded = policy
+        self.close()
+
+    def _shows_chance(self, replies: Replies, times: int) -> bool:
+        """`replies` holds `times` answers in a row for each board."""
+        answers = replies.answers
+        varied = any(answers[turn::times] != answers[::times] for turn in range(1, times))
+        return varied or (replies.drew and self._draws_matter)
+
+    def _ask(self, boards: Sequence[Board], seed: int) -> Replies:
+        assert self._source
         try:
-            answer = self._function(board)
-        except (Exception, SystemExit) as error:
-            problem = f"{self.name} failed on board {board.text}: {describe_failure(error)}"
-            if isinstance(error, AttributeError) and error.name in Step._fields:
-                problem += ". An update rule enters a tournament as train:file.py:function"
-            raise InputError(problem) from error
-        if isinstance(answer, Integral) and not isinstance(answer, bool):
-            return {int(answer): 1.0}
-        try:
-            chances = answer if isinstance(answer, Mapping) else dict(enumerate(answer))
-            fits = isinstance(answer, Mapping) or len(chances) == self.game.cells
-            if fits and all(chance >= 0 for chance in chances.values()):
-                return {cell: float(chance) for cell, chance in chances.items() if chance}
-        except (TypeError, ValueError):
-            pass
-        raise InputError(
-            f"{self.name} returned {answer!r} for board {board.text}; return a cell, "
-            f"{{cell: probability}}, or {self.game.cells} probabilities"
-        )
+            return self._source.ask(boards, seed)
+        except InputError as error:
+            raise PlayerFault(str(error), self) from error.__cause__
 
     def __getstate__(self) -> dict[str, Any]:
         # Other processes get the answers, since the function may not travel.
-        return self.__dict__ | ({"_function": None} if self._recorded is not None else {})
+        source = self._source if self._recorded is None else None
+        return super().__getstate__() | {"_source": source, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=RLock())
+
+
+def _growing_batches(count: int) -> Iterator[slice]:
+    """Small at first, so that a slow function that uses chance is not asked much in vain."""
+    start, size = 0, _FIRST_BATCH
+    while start < count:
+        yield slice(start, start + size)
+        start, size = start + size, min(2 * size, _LARGEST_BATCH)
+
+
+def _frequencies(answers: list[Answer], board: Board) -> list[float]:
+    """How much of `answers` goes to each legal cell."""
+    legal = board.legal_moves
+    totals = [0.0] * len(legal)
+    for answer in answers:
+        if isinstance(answer, int):
+            totals[legal.index(answer)] += 1
+        else:
+            totals = [total + chance for total, chance in zip(totals, answer, strict=True)]
+    return [total / len(answers) for total in totals]

@@ -1,20 +1,23 @@
 """From what a user calls a PLAYER to the player itself."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from grid._support.errors import InputError
+from grid._support.errors import InputError, require_number
 from grid._support.files import PathLike
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.agent_file import load
+from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.csv_table import read_table
-from selfplay.players.function import FunctionPlayer, MoveFunction
+from selfplay.players.function import FunctionPlayer
+from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
 from selfplay.players.player import Player
-from selfplay.user_code import is_function_reference, load_function
+from selfplay.user_code import is_function_reference
 
 PlayerLike: TypeAlias = Player | PathLike | MoveFunction
 
@@ -22,19 +25,62 @@ _KINDS = f"a player is {', '.join(BUILT_IN)}, an agent file, a CSV table or file
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-def find_player(player: PlayerLike, game: str | Game | None = None, misere: bool = False) -> Player:
+def find_player(
+    player: PlayerLike,
+    game: str | Game | None = None,
+    misere: bool = False,
+    time_limit: float | None = None,
+) -> Player:
     """The player for `random`, `heuristic`, `minimax`, an agent file, a CSV table, a function or
-    `file.py:function`. An agent brings its own game; the others play `game`, or 3x3x3."""
-    return find_players([player], game, misere)[0]
+    `file.py:function`. An agent brings its own game; the others play `game`, or 3x3x3.
+
+    A `file.py:function` gets `time_limit` seconds to load and for each answer: 5 by default.
+    """
+    return find_players([player], game, misere, time_limit)[0]
 
 
 def find_players(
-    players: Sequence[PlayerLike], game: str | Game | None = None, misere: bool = False
+    players: Sequence[PlayerLike],
+    game: str | Game | None = None,
+    misere: bool = False,
+    time_limit: float | None = None,
+    seed: int | None = None,
 ) -> list[Player]:
     """Players who are to meet. Unless `game` is given, the agents among them decide it."""
+    check_time_limit(time_limit, players)
     opened = [open_agent(player) for player in players]
     shared = choose_game(opened, game, misere)
-    return [seat_at(player, shared) for player in opened]
+    return [seat_at(player, shared, time_limit, seed) for player in opened]
+
+
+@contextmanager
+def opened_players(
+    players: Sequence[PlayerLike],
+    game: str | Game | None = None,
+    misere: bool = False,
+    time_limit: float | None = None,
+    seed: int | None = None,
+) -> Iterator[list[Player]]:
+    """`find_players`, and on leaving, the end of any process that it started."""
+    found = find_players(players, game, misere, time_limit, seed)
+    try:
+        yield found
+    finally:
+        for given, player in zip(players, found, strict=True):
+            if player is not given:
+                player.close()
+
+
+def is_function_file(player: object) -> bool:
+    return isinstance(player, str | os.PathLike) and is_function_reference(os.fspath(player))
+
+
+def check_time_limit(time_limit: float | None, players: Sequence[object]) -> None:
+    if time_limit is None:
+        return
+    require_number("the time limit, in seconds,", time_limit, 0.1, 86_400)
+    if not any(map(is_function_file, players)):
+        raise InputError("--time-limit would do nothing: no player is a file.py:function")
 
 
 def open_agent(player: PlayerLike) -> PlayerLike:
@@ -65,17 +111,20 @@ def choose_game(opened: Sequence[object], game: str | Game | None, misere: bool)
     return Game.parse(game or max(own_games, key=own_games.count, default=TIC_TAC_TOE), misere)
 
 
-def seat_at(player: PlayerLike, game: Game) -> Player:
+def seat_at(
+    player: PlayerLike, game: Game, time_limit: float | None = None, seed: int | None = None
+) -> Player:
     """Finish what `open_agent` began."""
     if isinstance(player, Player):
         if player.game != game:
             raise InputError(f"{player.name} plays {player.game}, but the game here is {game}")
         return player
     if callable(player):
-        return FunctionPlayer(player, game)
+        return FunctionPlayer(player, game, seed=seed or 0)
     text = os.fspath(player)
     if text.lower() in BUILT_IN:
         return BuiltInPlayer(text.lower(), game)
     if is_function_reference(text):
-        return FunctionPlayer(load_function(text), game, Path(text).name)
+        process = ProcessFunction(text, time_limit or DEFAULT_TIME_LIMIT, seed or 0)
+        return FunctionPlayer(process, game, seed=seed or 0)
     return read_table(text, game)

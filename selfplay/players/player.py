@@ -2,7 +2,9 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,20 @@ from grid._support.errors import InputError
 from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
+
+MOST_CELLS_WITH_A_GRAPH = 16
+_MOST_BOARDS_REMEMBERED = 5000
+
+
+class PlayerFault(InputError):
+    """A player could not give a move. A tournament leaves it out, and goes on."""
+
+    def __init__(self, message: str, player: "Player | None" = None) -> None:
+        super().__init__(message)
+        self.player = player
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlayerFault, self.args  # The player may not be able to travel.
 
 
 class Player(ABC):
@@ -23,6 +39,15 @@ class Player(ABC):
     @abstractmethod
     def policy(self, graph: Graph) -> Floats:
         """The probability of every move of `graph`. Those of a seat it lacks mean nothing."""
+
+    @property
+    def has_exact_policy(self) -> bool:
+        """Whether `policy` is the whole truth about its play."""
+        return has_graph(self.game)
+
+    def samples_on(self, board: Board) -> bool:
+        """Whether its `probabilities` on this board are only estimates."""
+        return False
 
     def probabilities(self, board: Board) -> dict[int, float]:
         """The chance of each legal cell."""
@@ -48,8 +73,28 @@ class Player(ABC):
     def move(self, board: Board, random: np.random.Generator | None = None) -> int:
         """Choose a cell."""
         self.require_turn(board)
-        chances = self.probabilities(board)
-        return int(np.random.default_rng(random).choice(list(chances), p=list(chances.values())))
+        return self.moves([board], np.random.default_rng(random))[0]
+
+    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[int]:
+        """Choose a cell on each board, all of which have it to move. Each choice is a new draw."""
+        # Boards recur from game to game, and working out the probabilities is the slow part.
+        known: dict[Board, dict[int, float]] = self.__dict__.setdefault("_known_boards", {})
+        cells = []
+        for board, luck in zip(boards, random.random(len(boards)).tolist(), strict=True):
+            chances = known.get(board)
+            if chances is None:
+                if len(known) >= _MOST_BOARDS_REMEMBERED:
+                    known.clear()
+                chances = {cell: p for cell, p in self.probabilities(board).items() if p}
+                known[board] = chances
+            cells.append(draw_cell(chances, chances.values(), luck))
+        return cells
+
+    def close(self) -> None:  # noqa: B027
+        """Release what it holds, such as a process. It can still be used afterwards."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_known_boards": {}}
 
     def require_turn(self, board: Board) -> None:
         if not isinstance(board, Board):
@@ -65,6 +110,26 @@ class Player(ABC):
             raise InputError(
                 f"{self.name} plays only {'XO'[1 - seat]}, but is needed here as {'XO'[seat]}"
             )
+
+
+def draw_cell(cells: Iterable[int], chances: Iterable[float], luck: float) -> int:
+    """The cell on which `luck`, from 0 to 1, falls when the chances are laid end to end."""
+    for cell, chance in zip(cells, chances, strict=True):
+        if chance > 0:
+            chosen, luck = cell, luck - chance
+            if luck < 0:
+                break
+    return chosen
+
+
+def has_graph(game: Game) -> bool:
+    """Whether every position of the game can be listed."""
+    return game.cells <= MOST_CELLS_WITH_A_GRAPH
+
+
+def is_exact(*players: Player) -> bool:
+    """Whether games among `players` can be computed. If not, they are sampled."""
+    return all(player.has_exact_policy for player in players)
 
 
 def graph_for(*players: Player) -> Graph:

@@ -17,4 +17,10 @@ def evaluation(result: Evaluation) -> dict[str, Any]:
 def explanation(result: Explanation) -> dict[str, Any]:
     moves = [vars(move) | {"move": move.move + 1} for move in result.moves]
     board = result.board
-    return {"name": result.name, "board": board.text, "to_move": board.to_move, "moves": moves}
+    return {
+        "name": result.name,
+        "board": board.text,
+        "to_move": board.to_move,
+        "moves": moves,
+        "exact": result.exact,
+    }

@@ -47,10 +47,22 @@ def table(
 
 
 def side_by_side(panels: Mapping[str, RenderableType]) -> None:
-    row = Table.grid(padding=(0, 3))
-    row.add_row(*panels)
-    row.add_row(*panels.values())
-    say(row)
+    """Titled panels. One that does not fit beside the others goes below them, and is not cut."""
+    gap, unlimited = 3, console.options.update_width(10_000)
+    rows: list[dict[str, RenderableType]] = [{}]
+    used = 0
+    for title, panel in panels.items():
+        width = max(console.measure(part, options=unlimited).maximum for part in (title, panel))
+        if used and used + width > console.width:
+            rows.append({})
+            used = 0
+        rows[-1][title] = panel
+        used += width + gap
+    for row in rows:
+        drawn = Table.grid(padding=(0, gap))
+        drawn.add_row(*row)
+        drawn.add_row(*row.values())
+        say(drawn)
 
 
 def draw_board(board: "Board", free: Mapping[int, str | Text], axes: bool = False) -> Table:
@@ -58,7 +70,7 @@ def draw_board(board: "Board", free: Mapping[int, str | Text], axes: bool = Fals
     columns = board.game.columns
     frame = Table(box=box.SQUARE, show_header=False, show_lines=True)
     for _ in range(columns):
-        frame.add_column(justify="center", min_width=len(str(len(board))))
+        frame.add_column(justify="center", min_width=len(str(len(board))), overflow="fold")
     cells = [
         free.get(cell) or Text(mark.replace(".", " "), MARK_STYLES[mark])
         for cell, mark in enumerate(board.text)

@@ -12,46 +12,72 @@ _TRUTH_STYLES = {1: "green", 0: "", -1: "red"}
 
 
 def show_evaluation(result: Evaluation) -> None:
-    say(f"{result.name} against {result.against} on {result.game}: exact odds", "bold")
+    reports = result.seats
+    games = next(iter(reports.values())).games
+    source = f"odds sampled from {games:,} games a seat" if games else "exact odds"
+    say(f"{result.name} against {result.against} on {result.game}: {source}", "bold")
+    by_seat = [_figures(report) for report in reports.values()]
+    titles = [title for title in by_seat[0] if any(figures[title] != "-" for figures in by_seat)]
     rows = [
-        [
-            "XO"[seat],
-            *map(percent, (report.win, report.draw, report.loss)),
-            count(report.distinct_games),
-            count(report.blunders),
-            f"{report.exploitability:.4g}",
-        ]
-        for seat, report in result.seats.items()
+        ["XO"[seat], *(figures[title] for title in titles)]
+        for seat, figures in zip(reports, by_seat, strict=True)
     ]
-    table(["as", "win", "draw", "loss", "distinct games", "blunders", "exploitability"], rows)
-    for seat, report in result.seats.items():
+    table(["as", *titles], rows)
+    for seat, report in reports.items():
         say()
         say(f"As {'XO'[seat]}: {verdict_words(report)}.")
+        if report.missed_wins:
+            say(f"It may pass up a win in one on {counted(report.missed_wins, 'board')}.")
+        if report.interval and report.loss_interval:
+            win, loss = (
+                " to ".join(map(percent, ends)) for ends in (report.interval, report.loss_interval)
+            )
+            say(f"With 95% confidence it wins {win}, and loses {loss}.")
         if report.distinct_games == 1:
             say("There is one distinct game between these two, so the odds are not a rate.")
         if report.losing_line:
+            which = "sampled game that it lost" if report.blunders is None else "game that beats it"
             marked = "" if report.losing_ply is None else "; ?? marks the move that loses"
-            say(f"The shortest game that beats it{marked}:")
+            say(f"The shortest {which}{marked}:")
             screen.draw_game(Board(result.game), report.losing_line, report.losing_ply)
     screen.notes(result.notes)
 
 
+def _figures(report: SeatReport) -> dict[str, str]:
+    return {
+        "win": percent(report.win),
+        "draw": percent(report.draw),
+        "loss": percent(report.loss),
+        "distinct\ngames": count(report.distinct_games),
+        "blunders": count(report.blunders),
+        "missed\nwins": count(report.missed_wins),
+        "exploitability": "-" if report.exploitability is None else f"{report.exploitability:.4g}",
+    }
+
+
 def verdict_words(report: SeatReport) -> str:
-    if report.game_value < 0:
-        verdict = "achieves the game's value (this seat is lost in theory)"
-    elif not report.unbeatable:
-        verdict = (
-            "can be beaten, though it wins in theory" if report.game_value else "can be beaten"
-        )
-    elif report.game_value == 0:
-        verdict = "unbeatable"
-    elif report.achieves_value:
-        verdict = "always wins, which is the game's value"
-    else:
-        verdict = "unbeatable, but short of the game's value, a win"
+    if report.blunders is None:
+        return _strength(report)
     if report.blunders == 0:
-        return f"{verdict}, no blunder"
-    return f"{verdict}, blunders on {counted(report.blunders, 'board')}"
+        return f"{_strength(report)}, no blunder"
+    return f"{_strength(report)}, blunders on {counted(report.blunders, 'board')}"
+
+
+def _strength(report: SeatReport) -> str:
+    wins_in_theory = report.game_value == 1
+    if report.game_value == -1:
+        return "achieves the game's value (this seat is lost in theory)"
+    if report.unbeatable is None:
+        unproved = "lost no sampled game, which does not prove it unbeatable"
+        fell_short = report.achieves_value is False
+        return f"{unproved}; short of the game's value, a win" if fell_short else unproved
+    if not report.unbeatable:
+        return "can be beaten, though it wins in theory" if wins_in_theory else "can be beaten"
+    if not wins_in_theory or report.achieves_value is None:
+        return "unbeatable"
+    if report.achieves_value:
+        return "always wins, which is the game's value"
+    return "unbeatable, but short of the game's value, a win"
 
 
 def show_explanation(result: Explanation) -> None:
@@ -68,6 +94,8 @@ def show_explanation(result: Explanation) -> None:
         if move.probability > 0:
             judgement = "a blunder" if move.blunder else "a best move"
             say(f"{result.name} plays {move.move + 1} ({move.probability:.0%}): {judgement}.")
+    if not result.exact:
+        screen.notes([f"{result.name} uses chance here, so these shares are sampled."])
 
 
 def _value(move: MoveReport) -> Text:

@@ -54,6 +54,12 @@ def test_every_figure_matches_a_plain_recursion(symmetry):
         own = [board for board in table if plain.mover(board) == mark]
         assert report.blunders == sum(any(worsens(b, c) for c in choices(b)) for b in own)
 
+        def misses_a_win(board, choices=choices):
+            wins = {c for c in plain.legal(board) if plain.winner(plain.after(board, c))}
+            return bool(wins and set(choices(board)) - wins)
+
+        assert report.missed_wins == sum(map(misses_a_win, own)) > 0
+
         assert len(report.losing_line) == shortest_loss(plain.EMPTY)
         board = plain.EMPTY
         for ply, cell in enumerate(report.losing_line):
@@ -75,6 +81,22 @@ def test_the_heuristic_wins_else_blocks():
         return plain.legal(board)
 
     assert odds(selfplay.evaluate("heuristic", "heuristic").x) == pytest.approx(plain.odds(choices))
+
+
+def test_missed_wins_of_the_built_in_players():
+    def missed(name, **options):
+        return sum(seat.missed_wins for seat in selfplay.evaluate(name, **options).seats.values())
+
+    assert missed("heuristic") == 0
+    assert missed("random", misere=True) == 0  # There, no move wins at once.
+    assert 0 < missed("minimax") < missed("random") < 2358  # So many boards offer a win.
+
+
+def test_explain_cuts_no_value_on_a_wide_board(run):
+    agent = selfplay.train(game="2x5x3", preset="textbook", episodes=500, out="a.npz")
+    shown = run("selfplay explain a.npz ..........").out
+    assert "…" not in shown
+    assert all(f"{value:+.3f}" in shown for value in agent.values(Board(agent.game)).values())
 
 
 def test_an_empty_table_opens_everywhere_alike():
@@ -147,6 +169,14 @@ class TestFunctions:
         assert selfplay.evaluate(lambda board: {board.legal_moves[0]: 1}).x == first.x
         assert selfplay.evaluate(lambda board: np.eye(9)[board.legal_moves[0]]).x == first.x
 
+    @pytest.mark.parametrize(
+        "answer",
+        [np.array(4), np.array([4]), (4, None), (np.array([4]), (np.zeros(3),)), np.eye(9)[[4]]],
+        ids=repr,
+    )
+    def test_a_neural_policys_answer_is_read_as_its_move(self, answer):
+        assert selfplay.find_player(lambda board: answer).move(Board()) == 4
+
     def test_two_deterministic_players_have_one_distinct_game(self):
         report = selfplay.evaluate(lambda b: b.legal_moves[0], lambda b: b.legal_moves[-1]).x
         assert (report.distinct_games, report.win) == (1, 1)
@@ -167,7 +197,8 @@ class TestFunctions:
             (lambda board: None, "returned None"),
             (lambda board: {0: 0.5}, "add up to 0.5"),
             (lambda board: {0: float("nan")}, "returned"),
-            (lambda board, turns=iter(range(99)): next(turns), "return probabilities"),  # noqa: B008
+            (lambda board: (1, 4), r"returned \(1, 4\)"),  # A score and a move, or the reverse?
+            (lambda board: np.array(True), "returned"),
         ],
     )
     def test_faults_are_reported_with_the_board(self, function, message):

@@ -1,0 +1,81 @@
+"""Odds that cannot be computed are sampled from seeded games. This needs no graph."""
+
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+
+import numpy as np
+
+from grid._support.arrays import Ints
+from selfplay.game.board import Board
+from selfplay.game.rules import X
+from selfplay.players.player import Player
+
+CONFIDENCE = 0.95
+DEFAULT_GAMES = 1000
+MOST_GAMES = 1_000_000
+_NO_MOVE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class PlayedGames:
+    cells: Ints
+    """A row of moves for each game, filled up with -1."""
+    outcomes: Ints
+    """What each game paid X."""
+
+    def results(self, seat: int) -> Ints:
+        """What each game paid `seat`: +1, 0 or -1."""
+        return self.outcomes if seat == X else -self.outcomes
+
+    def odds(self, seat: int = X) -> tuple[float, float, float]:
+        """The shares that `seat` won, drew and lost."""
+        win, draw, loss = (float(np.mean(self.results(seat) == each)) for each in (1, 0, -1))
+        return win, draw, loss
+
+    def shortest_loss(self, seat: int) -> list[int]:
+        """The cells of the shortest game that `seat` lost; empty if it lost none."""
+        lost = self.cells[self.results(seat) < 0].tolist()
+        return min(([c for c in game if c != _NO_MOVE] for game in lost), key=len, default=[])
+
+
+def play_games(
+    x: Player, o: Player, games: int, random: np.random.Generator, openings: int = 0
+) -> PlayedGames:
+    """Play all the games in lockstep, so that a player is asked once per ply, about many boards.
+
+    The first `openings` plies of each game are random.
+    """
+    played = PlayedGames(np.full((games, x.game.cells), _NO_MOVE, np.int8), np.zeros(games, int))
+    running, boards = list(range(games)), [Board(x.game)] * games
+    while running:
+        ply, seat = boards[0].ply, boards[0].seat
+        if ply < openings:
+            choices = [board.legal_moves for board in boards]
+            picks = random.integers(list(map(len, choices)))
+            cells = [legal[pick] for legal, pick in zip(choices, picks, strict=True)]
+        else:
+            cells = (x, o)[seat].moves(boards, random)
+        played.cells[running, ply] = cells
+
+        # Many games make the same move on the same board, and the rules are applied once for all.
+        moves = list(zip(map(id, boards), cells, strict=True))
+        distinct = dict(zip(moves, boards, strict=True))
+        after = {move: board.play(move[1]) for move, board in distinct.items()}
+        endings = {move: board.outcome for move, board in after.items() if board.finished}
+        games_and_moves = list(zip(running, moves, strict=True))
+        for game, move in games_and_moves:
+            if move in endings:
+                played.outcomes[game] = endings[move]
+        running = [game for game, move in games_and_moves if move not in endings]
+        boards = [after[move] for move in moves if move not in endings]
+    return played
+
+
+def share_interval(share: float, games: int) -> tuple[float, float]:
+    """Wilson's interval for a chance, which stays honest when the share seen is 0 or 1."""
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    pull = z * z / games
+    centre = (share + pull / 2) / (1 + pull)
+    half = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return 0.0 if share == 0 else centre - half, 1.0 if share == 1 else centre + half
