@@ -14,6 +14,7 @@ from .mdp.policies import random_policy
 from .mdp.sweeps import Round, Sweep
 from .mdp.undiscounted import InfiniteValueError
 from .show.picture_files import Film, plot, plot_walk, save_animation
+from .show.terrain_picture import draw_terrain
 from .worlds.maps import load_policy, load_world, parse_map
 from .worlds.solving import Result, evaluate, solve
 from .worlds.walking import Walk, walk
@@ -33,6 +34,7 @@ __all__ = [
     "Values",
     "Walk",
     "action_values",
+    "draw_terrain",
     "evaluate",
     "evaluate_policy",
     "expected_return",

@@ -8,11 +8,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from grid._support.errors import InputError, require_number
-from grid._support.options import MAPS, Force, Gamma, Json, Slip, StepReward, option
+from grid._support.options import (
+    MAPS,
+    Force,
+    Gamma,
+    Goal,
+    Json,
+    Legend,
+    Slip,
+    Start,
+    StepReward,
+    option,
+)
 from grid._support.terminal import new_app, run_command, to_json
 
 if TYPE_CHECKING:
     from grid.worlds.solving import Result
+    from grid.worlds.world import GridWorld
 
 MOST_TRACED_CELLS = 250_000
 _POLICIES = "random, up, right, down, left, or a file of arrows"
@@ -42,6 +54,9 @@ def solve(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
+    legend: Legend = None,
+    start: Start = None,
+    goal: Goal = None,
     tolerance: Tolerance = 1e-6,
     trace: TraceFlag = False,
     sweep: SweepMode = None,
@@ -56,7 +71,8 @@ def solve(
 
     work = partial(solving.solve, method=method, policy=policy, tolerance=tolerance, sweep=sweep)
     words = "Optimal values and policy", "round" if method == "policy-iteration" else "sweep"
-    _report(map_, (gamma, slip, step_reward), work, words, trace, q, out, plot, force, json)
+    world = _world(map_, legend, start, goal, gamma, slip, step_reward)
+    _report(world, work, words, trace, q, out, plot, force, json)
 
 
 def evaluate(
@@ -65,6 +81,9 @@ def evaluate(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
+    legend: Legend = None,
+    start: Start = None,
+    goal: Goal = None,
     tolerance: Tolerance = 1e-6,
     trace: TraceFlag = False,
     sweep: SweepMode = None,
@@ -79,7 +98,8 @@ def evaluate(
 
     work = partial(solving.evaluate, policy=policy, tolerance=tolerance, sweep=sweep)
     words = f"Values of the policy {policy}", "sweep"
-    _report(map_, (gamma, slip, step_reward), work, words, trace, q, out, plot, force, json)
+    world = _world(map_, legend, start, goal, gamma, slip, step_reward)
+    _report(world, work, words, trace, q, out, plot, force, json)
 
 
 def walk(
@@ -90,7 +110,9 @@ def walk(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
-    start: Annotated[str | None, option("Counted from 0. Default: S.", metavar="ROW,COL")] = None,
+    legend: Legend = None,
+    start: Start = None,
+    goal: Goal = None,
     seed: Annotated[int, option("Default: 0.", metavar="S")] = 0,
     max_steps: Annotated[int | None, option("Stop after this many.", metavar="N")] = None,
     delay: Annotated[float, option("Seconds a step. Default: 0.15.", metavar="T")] = 0.15,
@@ -107,14 +129,10 @@ def walk(
     if plot:
         check_output(plot, force, *picture_files.PLOT_SUFFIXES)
     result = walking.walk(
-        map_,
+        _world(map_, legend, start, goal, gamma, slip, step_reward),
         None if policy == "optimal" else policy,
-        start=_parse_state(start) if start else None,
         seed=seed,
         max_steps=max_steps,
-        gamma=gamma,
-        slip=slip,
-        step_reward=step_reward,
     )
     if plot:
         picture_files.plot_walk(result, plot, force)
@@ -127,8 +145,7 @@ def walk(
 
 
 def _report(
-    map_: str,
-    settings: tuple[float | None, ...],
+    world: "GridWorld",
     work: Callable[..., "Result"],
     words: tuple[str, str],
     trace: bool,
@@ -141,12 +158,10 @@ def _report(
     """Check the outputs, do `work` on the map, then save and print its result."""
     from grid._support.files import check_output
     from grid.show import picture_files, reports
-    from grid.worlds.maps import load_world
 
     for path, suffixes in [(out, (".npz",)), (plot, picture_files.PLOT_SUFFIXES)]:
         if path:
             check_output(path, force, *suffixes)
-    world = load_world(map_).with_settings(*settings)
     film = picture_files.Film() if plot and plot.suffix.lower() == ".gif" else None
     if (trace or film) and world.kind.size > MOST_TRACED_CELLS:
         raise InputError(f"a trace or an animation is limited to {MOST_TRACED_CELLS:,} cells")
@@ -181,12 +196,12 @@ def _say_saved(*paths: Path | None) -> None:
         print(f"Saved {path}")
 
 
-def _parse_state(text: str) -> tuple[int, int]:
-    try:
-        row, column = map(int, text.strip("()").split(","))
-    except ValueError:
-        raise InputError(f"a cell is written ROW,COL, such as 2,0, not {text!r}") from None
-    return row, column
+def _world(
+    map_: str, legend: str | None, start: str | None, goal: str | None, *settings: float | None
+) -> "GridWorld":
+    from grid.worlds.maps import load_world
+
+    return load_world(map_, legend=legend, start=start, goal=goal).with_settings(*settings)
 
 
 def main() -> None:

@@ -1,5 +1,8 @@
 """Matplotlib figures, without pyplot: it is slow to import and wants a screen."""
 
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +17,10 @@ DPI = 100
 
 def new_figure(width: float, height: float, **margins: float) -> "Figure":
     """Margins are in inches. They are set by hand because automatic layout draws twice."""
-    from matplotlib.figure import Figure
+    _import_matplotlib()
+    from grid._support.notebook_figure import NotebookFigure
 
-    figure = Figure(figsize=(width, height), dpi=DPI)
+    figure = NotebookFigure(figsize=(width, height), dpi=DPI)
     figure.subplots_adjust(
         left=margins["left"] / width,
         right=1 - margins["right"] / width,
@@ -24,6 +28,19 @@ def new_figure(width: float, height: float, **margins: float) -> "Figure":
         top=1 - margins["top"] / height,
     )
     return figure
+
+
+def _import_matplotlib() -> None:
+    """Notebooks export MPLBACKEND even to a Python that lacks their backend, and there importing
+    Matplotlib fails. We need no backend, so the setting is applied only if it can be."""
+    if "matplotlib" in sys.modules or not (backend := os.environ.pop("MPLBACKEND", None)):
+        return
+    try:
+        import matplotlib
+    finally:
+        os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):
+        matplotlib.rcParams["backend"] = backend
 
 
 def literal(text: str) -> str:

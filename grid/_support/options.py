@@ -5,7 +5,10 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-MAPS = "a file, or maze, sutton-barto, russell-norvig, frozen-lake, frozen-lake-8x8 or cliff"
+MAPS = (
+    "a file, or maze, sutton-barto, russell-norvig, frozen-lake, frozen-lake-8x8, cliff, "
+    "teleport, windy, random-walk or random-walk-19"
+)
 
 
 def option(help: str, *names: str, metavar: str | None = None, **more: Any) -> Any:
@@ -33,3 +36,8 @@ Slip = Annotated[
 StepReward = Annotated[
     float | None, option("Paid on every move. Default: the map's own, or 0.", metavar="R")
 ]
+Legend = Annotated[
+    str | None, option("What the map's symbols mean, as in 0=.,1=#,2=S,3=G.", metavar="OLD=NEW,...")
+]
+Start = Annotated[str | None, option("Counted from 0. Default: S.", metavar="ROW,COL")]
+Goal = Annotated[str | None, option("Move the exit that pays +1 here.", metavar="ROW,COL")]

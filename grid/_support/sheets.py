@@ -1,6 +1,8 @@
-"""Text files as editors and spreadsheets save them."""
+"""Tables as editors and spreadsheets save them: text files, and workbooks."""
 
 import csv
+import io
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -8,7 +10,14 @@ from pathlib import Path
 
 from grid._support.errors import InputError
 
-_TYPOGRAPHY = {"\u2212": "-", "\u2013": "-", "\u2014": "-", "\u00a0": " ", "\u2026": "..."}
+_TYPOGRAPHY = {
+    "\u2212": "-",
+    "\u2013": "-",
+    "\u2014": "-",
+    "\u00a0": " ",
+    "\u2026": "...",
+    "\u2019": "'",
+}
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -16,19 +25,52 @@ def read_lines(path: Path, most_bytes: int) -> list[str]:
     try:
         if path.stat().st_size > most_bytes:
             raise InputError(f"{path} is larger than the limit of {most_bytes / 1e6:,.0f} MB")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if data.startswith(b"PK\3\4"):
+        return split_lines(_workbook_as_csv(path, data, most_bytes))
+    # This tells UTF-8, -16 and -32 apart. Other encodings matter only in titles, which are skipped.
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)")
+        raise InputError(f"{path} is neither text nor an .xlsx workbook; save it as one of those")
     return split_lines(text)
+
+
+def _workbook_as_csv(path: Path, data: bytes, most_bytes: int) -> str:
+    from zipfile import ZipFile
+
+    from openpyxl import load_workbook
+
+    too_large = InputError(f"{path} unpacks to more than the limit of {most_bytes / 1e6:,.0f} MB")
+    filled = []
+    try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > most_bytes:
+            raise too_large
+        for sheet in load_workbook(io.BytesIO(data), data_only=True).worksheets:
+            if sheet.max_row * sheet.max_column > most_bytes // 50:  # An empty cell takes room too.
+                raise too_large
+            rows = list(sheet.iter_rows(sheet.min_row, min_col=sheet.min_column, values_only=True))
+            if any(cell is not None for row in rows for cell in row):
+                filled.append(rows)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # A damaged workbook can raise anything.
+        raise InputError(f"{path} is not an .xlsx workbook; save it as one, or as CSV") from error
+    if len(filled) > 1:
+        raise InputError(
+            f"{path} has {len(filled)} sheets in use; save the one that you mean as CSV"
+        )
+    text = io.StringIO()
+    csv.writer(text).writerows(filled[0] if filled else [])
+    return text.getvalue()
 
 
 def split_lines(text: str) -> list[str]:
     """Also swaps back the characters that autocorrect swaps in."""
     for fancy, plain in _TYPOGRAPHY.items():
         text = text.replace(fancy, plain)
-    return text.split("\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -81,6 +81,18 @@ def new_console() -> "Console":
 
 def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
     from typer import Exit, Option, Typer
+    from typer.core import TyperCommand
+
+    class Command(TyperCommand):
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            """Of an option given twice only the last would count, so that is refused."""
+            given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+            for option in given:
+                if given.count(option) > 1 and not (option.multiple or option.is_flag):
+                    raise InputError(
+                        f"{option.opts[0]} is given more than once, but takes one value"
+                    )
+            return super().parse_args(ctx, args)
 
     # Plain help: Rich's would take longer to import than everything else together.
     app = Typer(
@@ -107,7 +119,7 @@ def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
     ) -> None: ...
 
     for command in commands:
-        app.command()(command)
+        app.command(cls=Command)(command)
     return app
 
 

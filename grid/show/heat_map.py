@@ -7,19 +7,16 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.figures import literal, new_figure
-from grid.show.text_tables import label
-from grid.worlds.world import CLIFF, END, FREE, WALL, GridWorld, State
+from grid.show.terrain_picture import draw_terrain, ink_for, sample_of
+from grid.worlds.world import FREE, GridWorld, State
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # Each limit is in cells along the longer side.
-_MOST_NUMBERED, _MOST_ARROWS, _MOST_PIXELS = 12, 50, 1000
-_MOST_STARS = 200
+_MOST_NUMBERED, _MOST_ARROWS = 12, 50
 _COLOURS = "YlGnBu_r"
-_TERRAIN_RGB = {WALL: (85, 85, 85), CLIFF: (140, 90, 50), END: (150, 150, 150)}
-_GAIN_RGB, _LOSS_RGB = (20, 140, 60), (200, 30, 30)
 
 
 def colour_scale(world: GridWorld, tables: list[Floats]) -> Floats:
@@ -53,21 +50,15 @@ def draw(
     panel.set_title(f"{literal(Path(world.name).name)}: {title}", y=1.0, fontsize=11)
     panel.locator_params(integer=True, min_n_ticks=1)
 
-    image = _paint(world, values, scale)
-    extent = -0.5, columns - 0.5, rows - 0.5, -0.5
-    panel.imshow(image, extent=extent, aspect=1 if longest < 20 * min(rows, columns) else "auto")
+    image = draw_terrain(panel, world, _heat(world, values, scale))
     if scale is not None:
         _add_colour_bar(figure, panel, scale)
 
-    ink = np.where(image @ (0.3, 0.59, 0.11) < 135, "white", "black")
+    ink = ink_for(image)
     if longest <= _MOST_ARROWS and actions is not None and np.any(actions >= 0):
         _add_arrows(panel, actions, ink, 0.38 if longest <= _MOST_NUMBERED else 0.65)
-    if longest <= _MOST_NUMBERED:
+    if longest <= _MOST_NUMBERED and values is not None:
         _add_numbers(panel, world, values, ink)
-    elif len(goals := np.argwhere(world.payoff > 0)) <= _MOST_STARS:
-        panel.plot(
-            *goals.T[::-1], "*", color="limegreen", mec="black", ms=14, zorder=6, clip_on=False
-        )
     if path:
         down, across = np.array(path).T
         panel.plot(across, down, "o-", markevery=[0], color="darkorange", lw=2.5, ms=9, alpha=0.85)
@@ -76,27 +67,22 @@ def draw(
     return figure
 
 
-def _paint(world: GridWorld, values: Floats | None, scale: Floats | None) -> Ints:
-    """The colour of every cell or, on a huge map, of an even sample of them."""
+def _heat(world: GridWorld, values: Floats | None, scale: Floats | None) -> Ints | None:
     from matplotlib import colormaps
 
-    sample = tuple(slice(None, None, 1 + (side - 1) // _MOST_PIXELS) for side in world.shape)
-    kind, payoff = world.kind[sample], world.payoff[sample]
-    image = np.full((*kind.shape, 3), 245, np.uint8)
-    if values is not None and scale is not None:
-        heat = np.interp(np.nan_to_num(values[sample]), scale, np.linspace(0, 1, len(scale)))
-        image[:] = colormaps[_COLOURS](heat, bytes=True)[..., :3]
-    for terrain, colour in _TERRAIN_RGB.items():
-        image[kind == terrain] = colour
-    image[payoff > 0], image[payoff < 0] = _GAIN_RGB, _LOSS_RGB
-    return image
+    if values is None or scale is None:
+        return None
+    heat = np.interp(np.nan_to_num(values[sample_of(world)]), scale, np.linspace(0, 1, len(scale)))
+    return np.array(colormaps[_COLOURS](heat, bytes=True))[..., :3]
 
 
 def _add_colour_bar(figure: "Figure", panel: "Axes", scale: Floats) -> None:
     from matplotlib.cm import ScalarMappable
 
     box, inch = panel.get_position(), 1 / figure.get_figwidth()
-    axes = figure.add_axes((box.x1 + 0.2 * inch, box.y0, 0.18 * inch, box.height))
+    height = max(box.height, 1.2 / figure.get_figheight())  # Room for the labels.
+    bottom = box.y0 - (height - box.height) / 2
+    axes = figure.add_axes((box.x1 + 0.2 * inch, bottom, 0.18 * inch, height))
     bar = figure.colorbar(ScalarMappable(cmap=_COLOURS), cax=axes)
     marks = scale[:: len(scale) // 4]
     bar.set_ticks(np.linspace(0, 1, 5).tolist(), labels=[f"{value:z.3g}" for value in marks])
@@ -112,11 +98,8 @@ def _add_arrows(panel: "Axes", actions: Ints, ink: Any, length: float) -> None:
     )
 
 
-def _add_numbers(panel: "Axes", world: GridWorld, values: Floats | None, ink: Any) -> None:
+def _add_numbers(panel: "Axes", world: GridWorld, values: Floats, ink: Any) -> None:
     centred: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
-    for row, column in np.argwhere(world.kind != WALL).tolist():
-        if text := label(world, (row, column)):
-            panel.text(column, row, text, color="white", weight="bold", **centred)
-        elif values is not None:
-            number = f"{values[row, column]:z.3g}"
-            panel.text(column, row + 0.32, number, size=9, color=ink[row, column], **centred)
+    for row, column in np.argwhere(world.kind == FREE).tolist():
+        number = f"{values[row, column]:z.3g}"
+        panel.text(column, row + 0.32, number, size=9, color=ink[row, column], **centred)

@@ -22,13 +22,15 @@ _MOST_STEPS_LISTED = 30
 
 
 def describe_world(world: GridWorld) -> None:
-    rows, columns = world.shape
+    print(world.summary)
+    bump = f", bump reward {world.bump_reward:g}" if world.bump_reward else ""
+    actions = "" if world.actions == ACTIONS else f", actions {' and '.join(world.actions)}"
     print(
-        f"{world.name}: {rows}x{columns}, gamma {world.gamma:.15g}, slip {world.slip:.4g}, "
-        f"step reward {world.step_reward:g}"
+        f"gamma {world.gamma:.15g}, slip {world.slip:.4g}, "
+        f"step reward {world.step_reward:g}{bump}{actions}"
     )
-    if not np.any(world.kind == END):
-        print("No cell of this map ends the episode.")
+    if not np.any(world.kind == END) and not world.teleports:
+        print("No cell of this map ends the episode; --goal ROW,COL adds one that does.")
 
 
 def show_event(world: GridWorld, event: Sweep | Round) -> None:
@@ -53,9 +55,9 @@ def show_result(result: Result, title: str, unit: str, with_q: bool) -> None:
             f"their mean is {values.mean():.6g}.\n"
             "The values do not fit the terminal; use --plot, --out or --json."
         )
-    for index, action in enumerate(ACTIONS if with_q else ()):
+    for action in world.actions if with_q else ():
         print(f"\nQ for {action}")
-        _show_tables(world, result.q[..., index], None)
+        _show_tables(world, result.q[..., ACTIONS.index(action)], None)
     print(f"\nValue of the start {world.start}: {result.values[world.start]:.6g}")
     if result.error_bound is None:
         accuracy = "The values come from a direct linear solve."
@@ -127,6 +129,7 @@ def result_as_json(result: Result, with_q: bool) -> dict[str, Any]:
         "policy": _action_names(result.actions),
         "iterations": result.iterations,
         "error_bound": result.error_bound,
+        "map": world.summary,
         "start": world.start,
         "gamma": world.gamma,
         "slip": world.slip,
@@ -144,7 +147,11 @@ def event_as_json(world: GridWorld, event: Sweep | Round) -> dict[str, Any]:
 
 def walk_as_json(walk: Walk) -> dict[str, Any]:
     steps = {"path": walk.path, "actions": walk.actions, "rewards": walk.rewards}
-    return steps | {"return": walk.discounted_return, "ending": walk.ending}
+    return steps | {
+        "return": walk.discounted_return,
+        "ending": walk.ending,
+        "map": walk.world.summary,
+    }
 
 
 def _with_nulls(values: Floats) -> Any:

@@ -19,7 +19,8 @@ from grid.mdp.algorithms import (
 )
 from grid.mdp.policies import as_actions
 from grid.mdp.sweeps import Trace
-from grid.worlds.maps import PolicyLike, WorldLike, load_policy, load_world
+from grid.worlds.legend import LegendLike
+from grid.worlds.maps import CellLike, PolicyLike, WorldLike, load_policy, load_world
 from grid.worlds.world import ACTIONS, WALL, GridWorld
 
 METHODS = ("value-iteration", "policy-iteration")
@@ -31,6 +32,24 @@ class WorldSettings(TypedDict, total=False):
     gamma: float | None
     slip: float | None
     step_reward: float | None
+
+
+class WorldOptions(WorldSettings, total=False):
+    """The settings, and how the map is read: see `load_world`."""
+
+    legend: LegendLike | None
+    start: CellLike | None
+    goal: CellLike | None
+
+
+def prepare_world(world: WorldLike, **options: Unpack[WorldOptions]) -> GridWorld:
+    """Read a map, and apply the user's settings to it."""
+    legend, start, goal = (
+        options.pop("legend", None),
+        options.pop("start", None),
+        options.pop("goal", None),
+    )
+    return load_world(world, legend=legend, start=start, goal=goal).with_settings(**options)  # type: ignore[misc]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +69,10 @@ class Result:
 
     @cached_property
     def q(self) -> Floats:
-        """By row, column and action; NaN on walls and cliffs."""
+        """By row, column and action; NaN on walls and cliffs, and for an illegal action."""
         q = action_values(self.world.mdp, np.nan_to_num(self.values.ravel()), self.world.gamma)
-        return np.where(np.isnan(self.values)[..., None], np.nan, q.reshape(*self.world.shape, -1))
+        q = q.reshape(*self.world.shape, -1)
+        return np.where(np.isnan(self.values)[..., None] | np.isinf(q), np.nan, q)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Write `values`, `policy` and `iterations` to an `.npz` file."""
@@ -68,11 +88,11 @@ def solve(
     tolerance: float = TOLERANCE,
     sweep: str | None = None,
     trace: Trace | None = None,
-    **settings: Unpack[WorldSettings],
+    **options: Unpack[WorldOptions],
 ) -> Result:
     """The optimal values and policy of a map. `policy` is where policy iteration starts."""
     require_choice("the method", method, METHODS)
-    world = load_world(world).with_settings(**settings)
+    world = prepare_world(world, **options)
     if method == "policy-iteration":
         first = world.first_policy if policy is None else load_policy(policy, world)
         found = policy_iteration(world.mdp, world.gamma, first, tolerance, sweep, trace)
@@ -91,10 +111,10 @@ def evaluate(
     tolerance: float = TOLERANCE,
     sweep: str | None = None,
     trace: Trace | None = None,
-    **settings: Unpack[WorldSettings],
+    **options: Unpack[WorldOptions],
 ) -> Result:
     """The values of `policy` on a map."""
-    world = load_world(world).with_settings(**settings)
+    world = prepare_world(world, **options)
     probabilities = load_policy(policy, world)
     found = evaluate_policy(world.mdp, probabilities, world.gamma, tolerance, sweep, trace)
     actions = as_actions(probabilities).reshape(world.shape)

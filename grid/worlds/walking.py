@@ -8,8 +8,8 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import require_seed, require_whole
 from grid.mdp.policies import as_actions
-from grid.worlds.maps import PolicyLike, WorldLike, load_policy, load_world
-from grid.worlds.solving import WorldSettings, solve
+from grid.worlds.maps import PolicyLike, WorldLike, load_policy
+from grid.worlds.solving import WorldOptions, prepare_world, solve
 from grid.worlds.world import ACTIONS, GridWorld, State
 
 RANDOM_STEP_LIMIT = 10_000
@@ -33,23 +33,20 @@ def walk(
     world: WorldLike,
     policy: PolicyLike | None = None,
     *,
-    start: State | None = None,
     seed: int = 0,
     max_steps: int | None = None,
-    **settings: Unpack[WorldSettings],
+    **options: Unpack[WorldOptions],
 ) -> Walk:
     """Follow `policy`, by default the optimal one, from the map's start.
 
     Unless `max_steps` is given, a walk may take 10,000 steps more than the map has cells.
     """
     require_seed(seed)
-    world = load_world(world).with_settings(**settings)
+    world = prepare_world(world, **options)
     max_steps = world.kind.size + RANDOM_STEP_LIMIT if max_steps is None else max_steps
     require_whole("the step limit", max_steps, 1, 10**8)
-    start = start or world.start
-    world.is_terminal(start)  # Refuses a wall before any solving.
     probabilities = load_policy(solve(world).actions if policy is None else policy, world)
-    return follow(world, probabilities, start, np.random.default_rng(seed), max_steps)
+    return follow(world, probabilities, world.start, np.random.default_rng(seed), max_steps)
 
 
 def intended_path(world: GridWorld, actions: Ints) -> list[State]:

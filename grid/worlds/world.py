@@ -1,6 +1,7 @@
 """A grid world: the agent-environment face of the lesson, and the same world as an MDP."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
@@ -8,15 +9,16 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_choice, require_number
-from grid._support.jit import inlined, kernel
-from grid.mdp.model import MDP, MOST_REWARD, Model
-from grid.mdp.outcomes import Outcomes
+from grid._support.words import counted
+from grid.mdp.model import MDP, MOST_REWARD
+from grid.worlds.dynamics import Choices, Land, build_model, landing, list_outcomes
+from grid.worlds.terrain import CLIFF, END, FREE, WALL
+
+__all__ = ["ACTIONS", "CLIFF", "END", "FREE", "WALL", "GridWorld", "Outcome", "State"]
 
 State: TypeAlias = tuple[int, int]
 
 ACTIONS = ("up", "right", "down", "left")
-FREE, END, WALL, CLIFF = range(4)
-CLIFF_REWARD = -100.0
 
 
 class Outcome(NamedTuple):
@@ -25,14 +27,7 @@ class Outcome(NamedTuple):
     reward: float
 
 
-class _Terrain(NamedTuple):
-    kind: Ints
-    payoff: Floats
-    step_reward: float
-    start: State
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class GridWorld:
     """States are `(row, col)` from the top left. Get one from `load_world` or `parse_map`."""
 
@@ -46,15 +41,74 @@ class GridWorld:
     slip: float = 0.0
     step_reward: float = 0.0
     first_policy: Ints | None = None
+    bump_reward: float = 0.0
+    """Paid, on top of the step reward, for a move into a wall or off the map."""
+    actions: tuple[str, ...] = ACTIONS
+    """The legal ones."""
+    wind: Ints | None = None
+    """By row and column: the rows and columns that are added to each move from the cell."""
+    teleports: Mapping[State, tuple[State, float]] = field(default_factory=dict)
+    """For a cell, where every move from it leads, and what that pays."""
+    home: State | None = None
+    """Where a fall from the cliff returns to; by default the start."""
+    notes: tuple[str, ...] = ()
+    """On how the map was read, such as which lines were skipped."""
 
     def __post_init__(self) -> None:
         require_number("gamma", self.gamma, 0, 1)
         require_number("slip", self.slip, 0, 1)
         require_number("the step reward", self.step_reward, -MOST_REWARD, MOST_REWARD)
+        require_number("the bump reward", self.bump_reward, -MOST_REWARD, MOST_REWARD)
+        for action in self.actions or [None]:
+            require_choice("a legal action", action, ACTIONS)
+        if self.wind is not None and self.wind.shape != (*self.kind.shape, 2):
+            raise InputError("wind must hold a number of rows and of columns for each cell")
         if self.kind.ndim != 2 or self.payoff.shape != self.kind.shape:
             raise InputError("kind and payoff must be tables of one shape")
-        if self.is_terminal(self.start):
-            raise InputError(f"the start {self.start} must be a free cell")
+        for state in (self.start, self.home or self.start):
+            if self.is_terminal(state):
+                raise InputError(f"the start {state} must be a free cell")
+        for source, (destination, _) in self.teleports.items():
+            self.is_terminal(source)  # Each refuses a cell where nobody can stand.
+            self.is_terminal(destination)
+
+    def __repr__(self) -> str:
+        return f"<GridWorld {self.summary}>"
+
+    @cached_property
+    def summary(self) -> str:
+        """One line on what was read: size, walls, exits, and any line skipped."""
+        payoffs = np.unique(self.payoff[self.kind == END])[::-1]
+        pay = ", ".join(f"{payoff:+g}" if payoff else "0" for payoff in payoffs[:4])
+        pay = f" ({pay}{', ...' * (len(payoffs) > 4)})" if pay else ""
+        rare = {
+            "cliff cell": np.count_nonzero(self.kind == CLIFF),
+            "paying cell": np.count_nonzero((self.kind == FREE) & (self.payoff != 0)),
+            "windy cell": 0 if self.wind is None else np.count_nonzero(self.wind.any(axis=2)),
+            "teleport": len(self.teleports),
+        }
+        parts = [
+            "{}x{}".format(*self.shape),
+            counted(int(np.count_nonzero(self.kind == WALL)), "wall"),
+            counted(int(np.count_nonzero(self.kind == END)), "exit") + pay,
+            *(counted(int(count), noun) for noun, count in rare.items() if count),
+            f"start {self.start}",
+        ]
+        return "; ".join([f"{self.name}: {', '.join(parts)}", *self.notes])
+
+    def with_places(self, start: State | None = None, goal: State | None = None) -> "GridWorld":
+        """The same map with its start moved, or its goal: the exits that pay +1."""
+        if goal is None:
+            return self if start is None else replace(self, start=start)
+        self.is_terminal(goal)  # Refuses a cell where nobody can stand.
+        start, kind, payoff = start or self.start, self.kind.copy(), self.payoff.copy()
+        if goal == start:
+            raise InputError(f"the goal {goal} is the start too; move one of them")
+        old_goals = (kind == END) & (payoff == 1)
+        kind[old_goals], payoff[old_goals] = FREE, 0
+        kind[goal], payoff[goal] = END, 1
+        home = None if goal == self.home else self.home
+        return replace(self, kind=kind, payoff=payoff, start=start, home=home, first_policy=None)
 
     def with_settings(
         self,
@@ -90,17 +144,17 @@ class GridWorld:
         return bool(self.kind[row, column] == END)
 
     def legal_actions(self, state: State) -> tuple[str, ...]:
-        return () if self.is_terminal(state) else ACTIONS
+        return () if self.is_terminal(state) else self.actions
 
     def outcomes(self, state: State, action: str) -> list[Outcome]:
         """Everything that may come of `action`, the intended result first."""
-        require_choice("the action", action, ACTIONS)
+        require_choice("the action", action, self.actions)
         if self.is_terminal(state):
             raise InputError(f"the episode ends at {state}, so no action is legal there")
         outcomes = []
-        for turn, probability in zip(*self._slips, strict=True):
+        for turn, probability in zip(self._choices.turns, self._choices.chances, strict=True):
             direction = (ACTIONS.index(action) + int(turn)) % 4
-            row, column, reward = _land(self._terrain, int(state[0]), int(state[1]), direction)
+            row, column, reward = landing(self._land, int(state[0]), int(state[1]), direction)
             outcomes.append(Outcome(float(probability), (int(row), int(column)), float(reward)))
         return outcomes
 
@@ -120,28 +174,15 @@ class GridWorld:
     def mdp(self) -> MDP:
         """A state per cell, row by row. Walls and cliffs are terminal, and never entered."""
         terminal = (self.kind != FREE).ravel()
-        pairs = 4 * len(terminal)
-        room = 4 * len(self._slips[0]) * np.count_nonzero(~terminal)
-        model = Model(
-            np.zeros(pairs + 1, np.uint32),
-            np.empty(room, np.uint32),
-            np.empty(room),
-            np.zeros((len(terminal), 4)),
-        )
-        exits, exit_chance = np.empty(pairs, np.int64), np.empty(pairs)
-        found = _fill_model(self._terrain, *self._slips, model, exits, exit_chance)
-        used = model.first_outcome[-1]
-        model = model._replace(
-            successor=model.successor[:used], probability=model.probability[:used]
-        )
+        model, exits, exit_chance = build_model(self._land, self._choices)
+        outcomes = partial(list_outcomes, self._land, self._choices)
         start = np.zeros(len(terminal))
         start[self.index(self.start)] = 1
-        outcomes = partial(_list_outcomes, self._terrain, *self._slips)
         return MDP(
             model,
             terminal,
-            exits[:found],
-            exit_chance[:found],
+            exits,
+            exit_chance,
             outcomes,
             start,
             self.shape[1],
@@ -149,87 +190,26 @@ class GridWorld:
         )
 
     @cached_property
-    def _slips(self) -> tuple[Ints, Floats]:
-        """The quarter turns that a move may take, and their chances."""
+    def _choices(self) -> Choices:
+        legal = np.array([action in self.actions for action in ACTIONS])
         chances = np.array([1 - self.slip, self.slip / 2, self.slip / 2])
-        return np.array([0, 1, 3])[chances > 0], chances[chances > 0]
+        return Choices(legal, np.array([0, 1, 3])[chances > 0], chances[chances > 0])
 
     @cached_property
-    def _terrain(self) -> _Terrain:
-        start = int(self.start[0]), int(self.start[1])
-        return _Terrain(self.kind, self.payoff, float(self.step_reward), start)
-
-
-@inlined
-def _land(terrain: _Terrain, row: int, column: int, direction: int) -> tuple[int, int, float]:
-    """Where one step in `direction` ends, and what it pays."""
-    rows, columns = terrain.kind.shape
-    to_row, to_column = row + (-1, 0, 1, 0)[direction], column + (0, 1, 0, -1)[direction]
-    on_map = 0 <= to_row < rows and 0 <= to_column < columns
-    if not on_map or terrain.kind[to_row, to_column] == WALL:
-        return row, column, terrain.step_reward
-    if terrain.kind[to_row, to_column] == CLIFF:
-        return terrain.start[0], terrain.start[1], CLIFF_REWARD
-    return to_row, to_column, terrain.step_reward + terrain.payoff[to_row, to_column]
-
-
-@kernel
-def _fill_model(
-    terrain: _Terrain, turns: Ints, chances: Floats, model: Model, exits: Ints, exit_chance: Floats
-) -> int:
-    """Returns the number of exits."""
-    rows, columns = terrain.kind.shape
-    outcomes = found = 0
-    for state in range(rows * columns):
-        row, column = divmod(state, columns)
-        landings = (
-            _land(terrain, row, column, 0),
-            _land(terrain, row, column, 1),
-            _land(terrain, row, column, 2),
-            _land(terrain, row, column, 3),
+    def _land(self) -> Land:
+        shape = self.shape if self.teleports else (0, 0)
+        teleport_to, teleport_pay = np.full(shape, -1), np.zeros(shape)
+        for source, (destination, pay) in self.teleports.items():
+            teleport_to[source], teleport_pay[source] = self.index(destination), pay
+        wind = np.zeros((0, 0, 2), np.int8) if self.wind is None else self.wind
+        row, column = self.home or self.start
+        rewards = float(self.step_reward), float(self.bump_reward)
+        return Land(
+            self.kind,
+            self.payoff,
+            wind,
+            teleport_to,
+            teleport_pay,
+            *rewards,
+            (int(row), int(column)),
         )
-        for action in range(4):
-            bonus = ending = 0.0
-            for slip in range(len(turns) if terrain.kind[row, column] == FREE else 0):
-                to_row, to_column, reward = landings[(action + turns[slip]) & 3]
-                # Summed apart from the step reward, which then stays exact.
-                bonus += chances[slip] * (reward - terrain.step_reward)
-                model.reward[state, action] = terrain.step_reward + bonus
-                if terrain.kind[to_row, to_column] == END:
-                    ending += chances[slip]
-                else:
-                    model.successor[outcomes] = to_row * columns + to_column
-                    model.probability[outcomes] = chances[slip]
-                    outcomes += 1
-            model.first_outcome[4 * state + action + 1] = outcomes
-            if ending > 0:
-                exits[found], exit_chance[found] = 4 * state + action, ending
-                found += 1
-    return found
-
-
-def _list_outcomes(terrain: _Terrain, turns: Ints, chances: Floats) -> Outcomes:
-    """What `GridWorld.outcomes` gives for each free cell and action, in that order."""
-    free = np.flatnonzero(terrain.kind == FREE)
-    landing, paid = np.empty((len(free), 4), np.int64), np.empty((len(free), 4))
-    _fill_landings(terrain, free, landing, paid)
-    directions = (np.arange(4)[:, None] + turns) % 4  # By action and slip.
-    pairs = (4 * free[:, None] + np.arange(4)).ravel()
-    successor = landing[:, directions].ravel()
-    return Outcomes(
-        pairs.repeat(len(turns)),
-        np.tile(chances, len(pairs)),
-        successor,
-        paid[:, directions].ravel(),
-        terrain.kind.ravel()[successor] == END,
-    )
-
-
-@kernel
-def _fill_landings(terrain: _Terrain, states: Ints, landing: Ints, paid: Floats) -> None:
-    columns = terrain.kind.shape[1]
-    for place in range(len(states)):
-        row, column = divmod(states[place], columns)
-        for direction in range(4):
-            to_row, to_column, paid[place, direction] = _land(terrain, row, column, direction)
-            landing[place, direction] = to_row * columns + to_column

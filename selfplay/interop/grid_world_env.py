@@ -1,14 +1,17 @@
 """A grid world as a Gymnasium environment. `selfplay.interop.gymnasium` registers it."""
 
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Unpack
 
 import gymnasium
 from gymnasium import spaces
 
+from grid._support.arrays import Floats
 from grid._support.errors import require_whole
 from grid.show.text_tables import path_table
-from grid.worlds.maps import WorldLike, load_world
-from grid.worlds.solving import WorldSettings
+from grid.worlds.maps import WorldLike
+from grid.worlds.solving import WorldOptions, prepare_world
 from grid.worlds.world import ACTIONS
 
 Info = dict[str, Any]
@@ -23,12 +26,34 @@ class GridWorldEnv(gymnasium.Env[int, int]):
         self,
         world: WorldLike = "maze",
         render_mode: str | None = None,
-        **settings: Unpack[WorldSettings],
+        **options: Unpack[WorldOptions],
     ) -> None:
-        self.world = load_world(world).with_settings(**settings)
+        # Gymnasium has no illegal actions, so in a corridor up and down bump into its sides.
+        self.world = replace(prepare_world(world, **options), actions=ACTIONS)
         self.state, self.render_mode = self.world.start, render_mode
         self.observation_space = spaces.Discrete(self.world.kind.size)  # type: ignore[assignment]
         self.action_space = spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
+        """`P[state][action]` lists `(probability, next state, reward, terminated)`, as in
+        Gymnasium's own toy-text environments. Where nobody acts, each action stays put."""
+        table = {
+            state: {
+                action: [(1.0, state, 0.0, True)] if over else [] for action in range(len(ACTIONS))
+            }
+            for state, over in enumerate(self.world.mdp.terminal)
+        }
+        for pair, *outcome in zip(
+            *(column.tolist() for column in self.world.mdp.outcomes), strict=True
+        ):
+            state, action = divmod(pair, len(ACTIONS))
+            table[state][action].append(tuple(outcome))
+        return table
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        return self.world.mdp.start
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)

@@ -71,7 +71,7 @@ def test_other_layouts(text, same):
         (". C G", "column 2: a cliff needs a start"),
         ("S..10\n.#...", "column 4: 10 looks like one number"),
         ("WWWW\nS..G", "row 1, column 1: 'W'"),
-        ("#####\n#S G#", "write . for a free one"),
+        ("#####\n#S G#\n###", "--legend space=."),
         ("# G", "no free cell"),
         (" \n", "is empty"),
     ],

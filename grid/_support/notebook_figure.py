@@ -1,0 +1,14 @@
+"""A figure that a notebook shows by itself. Importing this module imports Matplotlib."""
+
+import io
+
+from matplotlib.figure import Figure
+
+
+class NotebookFigure(Figure):
+    """Jupyter shows a plain figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
