@@ -1,6 +1,5 @@
 """Tables and tournaments, written out for other programs."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from grid._support.files import PathLike, check_output
 from selfplay.game.rules import Game
 from selfplay.judging.tournament import Tournament
 from selfplay.players.csv_table import write_table
-from selfplay.players.lookup import PlayerLike, find_player
+from selfplay.players.lookup import PlayerLike, find_player, is_function_file
 from selfplay.players.table_player import TablePlayer
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.storage.result_files import as_text, write_csv, write_json
@@ -27,6 +26,8 @@ def export(
     misere: bool = False,
 ) -> int:
     """Write an agent's table as `board,move,value`, or `board,value`. Returns the row count."""
+    if is_function_file(agent):  # Refused before any of its code is run.
+        raise InputError(f"{agent} keeps no table of values, so there is nothing to export")
     player = find_player(agent, game, misere)
     if not isinstance(player, TablePlayer):
         raise InputError(f"{player.name} keeps no table of values, so there is nothing to export")
@@ -48,5 +49,13 @@ def save_tournament(result: Tournament, folder: PathLike, force: bool = False) -
 
 
 def _write_rows(path: Path, rows: list[Any], force: bool) -> None:
-    cells = ([as_text(v) if isinstance(v, str) else v for v in vars(row).values()] for row in rows)
-    write_csv(path, [field.name for field in fields(rows[0])], cells, force)
+    records = list(map(_as_record, rows))
+    write_csv(path, list(records[0]), (record.values() for record in records), force)
+
+
+def _as_record(row: Any) -> dict[str, object]:
+    """One value to a cell: an interval becomes two."""
+    record = {key: as_text(v) if isinstance(v, str) else v for key, v in vars(row).items()}
+    low, high = row.interval or (None, None)
+    del record["interval"]
+    return record | {"interval_low": low, "interval_high": high}

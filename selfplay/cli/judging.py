@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from grid._support.errors import InputError
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
@@ -103,13 +104,20 @@ def tournament(
     openings: Annotated[
         int, option("Average each game over all K-ply openings.", "--openings", metavar="K")
     ] = 0,
-    seeds: Annotated[int, option("Runs of each algorithm. Default: 3.", metavar="N")] = 3,
+    seeds: Annotated[
+        int | None, option("Runs of each algorithm. Default: 10, or 5 above 12 cells.", metavar="N")
+    ] = None,
+    games: Annotated[
+        int | None,
+        option("Games of each pairing that must be sampled. Default: 100 to 1000.", metavar="N"),
+    ] = None,
+    time_limit: FunctionSeconds = None,
     out: Folder = None,
     force: Force = False,
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Hold an exact round robin in both seats.
+    """Hold a round robin in both seats, or rank a class seat by seat.
 
     Algorithms are first trained on equal budgets, with the training options below.
     """
@@ -117,10 +125,18 @@ def tournament(
     from selfplay.judging import tournament
     from selfplay.show import judging_json, screen, tournament_text
 
+    if force and out is None:
+        raise InputError("--force would do nothing without --out: a fresh folder is made")
     with output_folder("tournament", out) as folder:
         exporting.tournament_paths(folder, force)
         result = tournament.tournament(
-            entrants, openings=openings, seeds=seeds, progress=True, **options
+            entrants,
+            openings=openings,
+            seeds=seeds,
+            games=games,
+            time_limit=time_limit,
+            progress=True,
+            **options,
         )
         files = exporting.save_tournament(result, folder, force)
     if json:

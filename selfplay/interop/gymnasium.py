@@ -63,6 +63,13 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
     def render(self) -> Any:
         return str(self.board) if self.render_mode else None
 
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal cells, under the name that sb3-contrib's `MaskablePPO` asks for."""
+        return action_mask(self.board, self.seat).astype(bool)
+
+    def close(self) -> None:
+        self.opponent.close()
+
     def _let_opponent_move(self) -> None:
         if self.board.seat != self.seat and not self.board.finished:
             self.board = self.board.play(self.opponent.move(self.board, self.np_random))

@@ -3,41 +3,77 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
 from grid._support.errors import InputError, require_whole
 from grid._support.terminal import progress_bar
+from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
-from selfplay.parallel import thread_pool
+from selfplay.parallel import stop_if_abandoned, thread_pool
+from selfplay.players.agent import Agent
 from selfplay.players.function import FunctionPlayer
-from selfplay.players.lookup import PlayerLike, choose_game, open_agent, require_known, seat_at
-from selfplay.players.player import Player, graph_for
-from selfplay.training.league import play_out
+from selfplay.players.lookup import (
+    PlayerLike,
+    check_time_limit,
+    choose_game,
+    is_function_file,
+    open_agent,
+    require_known,
+    seat_at,
+)
+from selfplay.players.player import Player, has_graph, is_exact
+from selfplay.training.league import League
 from selfplay.training.plan import Plan, PlanOptions, make_plans
 
 EntrantLike: TypeAlias = PlayerLike | Algorithm
 
 RULE_PREFIX = "train:"
 """Marks a `file.py:function` as an update rule to train with, and not as a player."""
+DEFAULT_SEEDS = 10
+DEFAULT_SEEDS_ABOVE_12_CELLS = 5
+"""There a run takes far longer."""
+STAGES = {"early": 0.1, "midway": 0.5}
+"""After what share of its rounds an algorithm's agents are set aside, to be ranked too."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entrant:
     name: str
-    players: list[Player]
+    players: Sequence[Player]
     """One, or an algorithm's agent for each seed."""
-    seats: tuple[int, ...]
+    trained: bool = False
+    """Whether it is an algorithm."""
+    file: str | None = None
+    """What it is listed as, should it have to be left out."""
+    earlier: dict[str, tuple[int, "Entrant"]] = field(default_factory=dict)
+    """For an algorithm, by stage: how many episodes it had played, and how it stood then."""
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        return self.players[0].seats
+
+    def player(self, repeat: int) -> Player:
+        return self.players[repeat if self.trained else 0]
 
 
 def gather_entrants(
-    given: Sequence[EntrantLike], openings: int, seeds: int, options: PlanOptions, progress: bool
+    given: Sequence[EntrantLike],
+    openings: int,
+    seeds: int | None,
+    games: int | None,
+    time_limit: float | None,
+    options: PlanOptions,
+    progress: bool,
+    cleanup: ExitStack,
 ) -> tuple[list[Entrant], dict[str, str]]:
-    """The entrants, and what is wrong with each file that had to be left out."""
-    require_whole("seeds", seeds, 1, 1000)
+    """The entrants, and what is wrong with each file that had to be left out.
+
+    `cleanup` ends the processes that are started for them.
+    """
     opened: dict[int, PlayerLike] = {}
     algorithms: dict[int, str | Algorithm] = {}
     broken: dict[str, str] = {}
@@ -52,44 +88,109 @@ def gather_entrants(
             with _noting_failure(entrant, broken):
                 opened[index] = open_agent(entrant)
 
-    unused = {name for name, value in options.items() if value is not None} - {
-        "game",
-        "misere",
-        "seed",
-    }
-    if unused and not algorithms:
-        raise InputError(
-            f"{min(unused)!r} would be a training option, but no entrant is an algorithm"
-        )
+    # Everything is checked now, and not after the training.
     game = choose_game(list(opened.values()), options.get("game"), bool(options.get("misere")))
-    require_whole("openings", openings, 0, game.cells - 1)  # Now, and not after the training.
-    plans = make_plans(list(algorithms.values()), **options | {"game": game}) if algorithms else []
-    players: dict[int, list[Player]] = {}
-    for index, entrant in opened.items():
-        with _noting_failure(given[index], broken):
-            player = seat_at(entrant, game)
-            if isinstance(player, FunctionPlayer):
-                player.policy(graph_for(player))  # Any fault of its own shows now.
-            players[index] = [player]
+    require_whole("openings", openings, 0, game.cells - 1)
+    if seeds is not None:
+        require_whole("seeds", seeds, 1, 1000)
+    may_sample = not has_graph(game) or any(map(_is_function, opened.values()))
+    _refuse_idle_options({**options, "seeds": seeds, "games": games}, bool(algorithms), may_sample)
+    check_time_limit(time_limit, [*opened.values(), options.get("against")])
+    options = options | {"game": game}
+    if (against := options.get("against")) is not None and is_function_file(against):
+        options["against"] = opponent = seat_at(against, game, time_limit)
+        cleanup.callback(opponent.close)
+    plans = make_plans(list(algorithms.values()), **options) if algorithms else []
 
-    runs = [replace(plan, seed=plan.seed + more) for plan in plans for more in range(seeds)]
-    trained = iter(_train_all(runs, progress))
-    players |= {index: list(islice(trained, seeds)) for index in algorithms}
+    def admit(index: int) -> Entrant | None:
+        entrant = given[index]
+        with _noting_failure(entrant, broken):
+            player = seat_at(opened[index], game, time_limit, options.get("seed"))
+            if player is not entrant:
+                cleanup.callback(player.close)
+            is_exact(player)  # This asks a function about every board, so its faults show now.
+            file = os.fspath(entrant) if isinstance(entrant, str | os.PathLike) else None
+            return Entrant(player.name, [player], file=file)
+        return None
 
-    order = sorted(players)
-    names = distinct_names([given[i] for i in order], [players[i][0].name for i in order])
-    return [
-        Entrant(name, players[i], players[i][0].seats) for name, i in zip(names, order, strict=True)
-    ], broken
-
-
-def _train_all(plans: list[Plan], progress: bool) -> list[Player]:
-    agents: list[Player] = []
-    with progress_bar(len(plans), "run", progress and bool(plans)) as bar, thread_pool() as pool:
-        for trained in pool.map(play_out, plans):
-            agents += trained
+    in_processes = [index for index in opened if is_function_file(given[index])]
+    with progress_bar(len(opened), "entrant", progress, delay=1) as bar, thread_pool() as pool:
+        started = {index: pool.submit(admit, index) for index in in_processes}
+        admitted = {}
+        for index in opened:
+            if found := started[index].result() if index in started else admit(index):
+                admitted[index] = found
             bar.update()
-    return agents
+    admitted |= zip(
+        algorithms, _train_all(plans, seeds or _default_seeds(game), progress), strict=True
+    )
+
+    order = sorted(admitted)
+    names = distinct_names([given[i] for i in order], [admitted[i].name for i in order])
+    present = [_renamed(admitted[index], name) for index, name in zip(order, names, strict=True)]
+    return present, dict(sorted(broken.items()))
+
+
+def _is_function(player: PlayerLike) -> bool:
+    return callable(player) or isinstance(player, FunctionPlayer) or is_function_file(player)
+
+
+def _refuse_idle_options(options: dict[str, object], trains: bool, may_sample: bool) -> None:
+    given = {name for name, value in options.items() if value is not None} - {"game", "misere"}
+    if "games" in given and not may_sample:
+        raise InputError("--games would do nothing: these entrants are judged exactly")
+    for_training = given - ({"games", "seed"} if may_sample else set())
+    if for_training and not trains:
+        raise InputError(
+            f"{min(for_training)!r} would be a training option, but no entrant is an algorithm"
+        )
+
+
+def _default_seeds(game: Game) -> int:
+    return DEFAULT_SEEDS if game.cells <= 12 else DEFAULT_SEEDS_ABOVE_12_CELLS
+
+
+def _train_all(plans: list[Plan], seeds: int, progress: bool) -> list[Entrant]:
+    runs = [replace(plan, seed=plan.seed + more) for plan in plans for more in range(seeds)]
+    entrants = []
+    with progress_bar(len(runs), "run", progress and bool(runs)) as bar, thread_pool() as pool:
+        results = pool.map(_train_in_stages, runs)
+        for _ in plans:
+            finished: list[Agent] = []
+            by_stage: dict[str, list[Agent]] = {stage: [] for stage in STAGES}
+            for agent, earlier_agents in islice(results, seeds):
+                finished.append(agent)
+                for stage in STAGES:
+                    by_stage[stage].append(earlier_agents[stage])
+                bar.update()
+            name = finished[0].name
+            earlier = {
+                stage: (agents[0].training.episodes, Entrant(name, agents, trained=True))
+                for stage, agents in by_stage.items()
+            }
+            entrants.append(Entrant(name, finished, trained=True, earlier=earlier))
+    return entrants
+
+
+def _train_in_stages(plan: Plan) -> tuple[Agent, dict[str, Agent]]:
+    """The finished agent, and the agent as it stood at each stage."""
+    league = League(plan)
+    earlier: dict[str, Agent] = {}
+    while not league.finished:
+        stop_if_abandoned()
+        league.play_round()
+        for stage, share in STAGES.items():
+            if stage not in earlier and league.round >= share * league.rounds:
+                (earlier[stage],) = league.agents()
+    return league.agents()[0], earlier
+
+
+def _renamed(entrant: Entrant, name: str) -> Entrant:
+    earlier = {
+        stage: (episodes, replace(then, name=name))
+        for stage, (episodes, then) in entrant.earlier.items()
+    }
+    return replace(entrant, name=name, earlier=earlier)
 
 
 @contextmanager

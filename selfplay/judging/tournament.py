@@ -1,56 +1,45 @@
-"""An exact round robin in both seats."""
+"""A round robin in both seats, or a ranking for each seat against fixed opponents."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, permutations, product
-from statistics import fmean, median_high
-from typing import Unpack
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import permutations
+from typing import TypeAlias, Unpack
 
 import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from selfplay.exact import passes
 from selfplay.game.rules import Game, O, X
 from selfplay.judging.entrants import Entrant, EntrantLike, gather_entrants
-from selfplay.judging.ratings import fit_ratings
-from selfplay.judging.verdicts import evaluate
-from selfplay.players.agent import Agent
+from selfplay.judging.pairings import Meeting, Pairing, Referee
+from selfplay.judging.ranking import LEVEL_DIGITS
+from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
+from selfplay.judging.remarks import remarks_on
+from selfplay.judging.sampling import DEFAULT_GAMES
+from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
+from selfplay.judging.verdicts import check_sampling_options
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
-from selfplay.players.player import graph_for
+from selfplay.players.player import PlayerFault
 from selfplay.training.plan import PlanOptions
 
-DEFAULT_SEEDS = 3
-_LEVEL_DIGITS = 9
-"""Scores that agree to this many decimals differ only by rounding."""
+_REPEATS_WITHOUT_SEEDS = 10
+_GAMES_PER_ENTRANT = 6000
+_FEWEST_GAMES = 100
+"""In a large field each score sums many pairings, so each pairing needs fewer games."""
+
+Division: TypeAlias = dict[str, list[Meeting]]
+"""Those who are ranked together, by name, with the meetings that count for each."""
 
 
 @dataclass(frozen=True)
-class Pairing:
-    x: str
-    o: str
-    x_wins: float
-    draws: float
-    o_wins: float
-    distinct_games: int | None
-    """None where the odds are a mean over several seeds."""
+class Stage:
+    """The standings part of the way through training."""
 
-
-@dataclass(frozen=True)
-class Standing:
-    """`score` is the mean over its games of 1 for a win and ½ for a draw. For an algorithm the
-    figures cover its seeds: the mean wins, the most blunders and the median speed."""
-
-    rank: int
     name: str
-    score: float
-    rating: float
-    x_wins_against_random: float | None
-    o_wins_against_random: float | None
-    unbeatable: bool
-    achieves_value: bool
-    blunders: int
-    unbeatable_from: int | None
+    episodes: int
+    standings: list[Place]
 
 
 @dataclass(frozen=True)
@@ -62,14 +51,23 @@ class Tournament:
     broken: dict[str, str]
     """The files left out, and why."""
     notes: list[str]
+    seeds: int | None = None
+    """How often each algorithm was trained. None if no entrant is one."""
+    stages: list[Stage] = field(default_factory=list)
+
+    @property
+    def exact(self) -> bool:
+        return all(game.exact for game in self.games)
 
     def cross_table(self) -> tuple[list[str], list[str], Floats]:
         """Who played X, who played O, both by rank; and X's scores, with NaN where unplayed."""
-        rank = {standing.name: at for at, standing in enumerate(self.standings)}
-        x_names, o_names = (
-            sorted(dict.fromkeys(names), key=lambda name: rank.get(name, len(rank)))
-            for names in ([game.x for game in self.games], [game.o for game in self.games])
-        )
+
+        def by_rank(names: list[str], seat: str) -> list[str]:
+            ranked = [each.name for each in self.standings if each.seat in (seat, None)]
+            return list(dict.fromkeys(ranked + names))
+
+        x_names = by_rank([game.x for game in self.games], "x")
+        o_names = by_rank([game.o for game in self.games], "o")
         return x_names, o_names, _x_scores(x_names, o_names, self.games)
 
 
@@ -77,57 +75,148 @@ def tournament(
     entrants: Sequence[EntrantLike],
     *,
     openings: int = 0,
-    seeds: int = DEFAULT_SEEDS,
+    seeds: int | None = None,
+    games: int | None = None,
+    time_limit: float | None = None,
     progress: bool = False,
     **options: Unpack[PlanOptions],
 ) -> Tournament:
-    """Let every entrant meet every other, as X and as O.
+    """Let every entrant meet every other, as X and as O. If any plays one seat only, rank each
+    seat by itself, against the built-in players.
 
     An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
-    `openings` averages each game over all openings of that length.
+    `openings` averages each game over all openings of that length. A pairing that cannot be
+    computed is sampled from `games` games.
     """
     if isinstance(entrants, str) or len(entrants) < 2:
         raise InputError("a tournament needs at least two entrants")
-    field, broken = gather_entrants(entrants, openings, seeds, options, progress)
-    if len(field) < 2:
-        raise InputError(
-            "\n".join(["a tournament needs two entrants that work:", *broken.values()])
+    check_sampling_options(options.get("seed"), games)
+    with ExitStack() as cleanup:
+        present, broken = gather_entrants(
+            entrants, openings, seeds, games, time_limit, options, progress, cleanup
         )
-    game = field[0].players[0].game
+        _require_two(present, broken)
+        game = present[0].players[0].game
+        panel = {
+            seat: [
+                Entrant(f"{name} as {'XO'[seat]}", [BuiltInPlayer(name, game)]) for name in BUILT_IN
+            ]
+            for seat in (X, O)
+        }
+        pairings_each = len(BUILT_IN) if _is_by_seat(present) else 2 * (len(present) - 1)
+        referee = Referee(
+            [entrant.players[0] for entrant in present + panel[X]],
+            _count_seeds(present) or _REPEATS_WITHOUT_SEEDS,
+            games or min(DEFAULT_GAMES, max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
+            openings,
+            options.get("seed") or 0,
+        )
+        while True:
+            try:
+                return _hold(present, panel, referee, broken)
+            except PlayerFault as fault:
+                # Start again without it. The referee remembers the others' games.
+                culprit = next(each for each in present if fault.player in each.players)
+                if culprit.file is None:
+                    raise
+                broken[culprit.file] = str(fault)
+                present.remove(culprit)
+                _require_two(present, broken)
 
-    notes = [note for entrant in field for note in entrant.players[0].notes]
-    seats = {entrant.seats for entrant in field}
-    yardsticks = []
-    if seats in ({(X,)}, {(O,)}):
-        notes.insert(0, "All entrants play one seat, so the built-in players take the other.")
-        other_seat = (1 - field[0].seats[0],)
-        yardsticks = [
-            Entrant(f"{name} as {'XO'[other_seat[0]]}", [BuiltInPlayer(name, game)], other_seat)
-            for name in BUILT_IN
+
+def _require_two(present: list[Entrant], broken: dict[str, str]) -> None:
+    if len(present) < 2:
+        lines = ["a tournament needs two entrants that work:", *broken.values()]
+        raise InputError("\n".join(lines))
+
+
+def _is_by_seat(present: list[Entrant]) -> bool:
+    return any(len(entrant.seats) == 1 for entrant in present)
+
+
+def _count_seeds(present: list[Entrant]) -> int | None:
+    return next((len(entrant.players) for entrant in present if entrant.trained), None)
+
+
+def _hold(
+    present: list[Entrant],
+    panel: dict[int, list[Entrant]],
+    referee: Referee,
+    broken: dict[str, str],
+) -> Tournament:
+    by_name = {entrant.name: entrant for entrant in present}
+    meetings, divisions = _play_all(present, panel, referee)
+    games = [meeting.pairing for meeting in meetings]
+    standings = []
+    for seat, division in divisions.items():
+        places = rank_entrants(division, seat)
+        if seat is None:
+            ratings = fit_ratings(_x_scores(list(division), list(division), games))
+        else:
+            ratings = rate_against_a_panel(np.array([place.score for place in places]))
+        rows = [
+            standing_of(by_name[place.name], place, rating, division[place.name], referee)
+            for place, rating in zip(places, ratings.tolist(), strict=True)
         ]
-    elif len(seats) > 1:
-        notes.insert(0, "Some entrants play one seat only, so scores reflect the seat as well.")
+        standings += sorted(rows, key=_listing_order)
 
-    games = _play_all(field + yardsticks, openings)
-    standings = _rank(field, yardsticks, games)
-    notes = _remarks(standings, games) + notes
-    return Tournament(game, openings, games, standings, broken, notes)
+    seeds, notes = _count_seeds(present), remarks_on(standings, games)
+    if seeds == 1:
+        notes.insert(0, "With one seed, these ranks may be noise. --seeds 10 would tell.")
+    if None not in divisions:
+        notes.insert(
+            0,
+            "Some entrants play one seat only, so each seat is ranked by itself, against the same "
+            f"opponents: {', '.join(BUILT_IN)}.",
+        )
+    notes += dict.fromkeys(note for entrant in present for note in entrant.players[0].notes)
+    game, stages = present[0].players[0].game, _stages(present, panel, referee)
+    return Tournament(game, referee.openings, games, standings, broken, notes, seeds, stages)
 
 
-def _play_all(field: list[Entrant], openings: int) -> list[Pairing]:
-    graph = graph_for(*(player for entrant in field for player in entrant.players))
-    policies = {each.name: [player.policy(graph) for player in each.players] for each in field}
-    games = []
-    for x, o in permutations(field, 2):
-        if X in x.seats and O in o.seats:
-            pairs = list(product(policies[x.name], policies[o.name]))
-            odds = [passes.odds(graph, *pair, openings) for pair in pairs]
-            x_wins, draws, o_wins = map(fmean, zip(*odds, strict=True))
-            count = None
-            if len(pairs) == 1:
-                count = int(sum(passes.count_games(graph, *pairs[0], openings)))
-            games.append(Pairing(x.name, o.name, x_wins, draws, o_wins, count))
-    return games
+def _play_all(
+    present: list[Entrant], panel: dict[int, list[Entrant]], referee: Referee
+) -> tuple[list[Meeting], dict[int | None, Division]]:
+    """All meetings, and a division for each seat, or under None a single one for both."""
+    if not _is_by_seat(present):
+        meetings = [referee.meet(x, o) for x, o in permutations(present, 2)]
+        everyone: Division = {entrant.name: [] for entrant in present}
+        for meeting in meetings:
+            everyone[meeting.pairing.x].append(meeting)
+            everyone[meeting.pairing.o].append(meeting)
+        return meetings, {None: everyone}
+
+    meetings = []
+    divisions: dict[int | None, Division] = defaultdict(dict)
+    for seat in (X, O):
+        for entrant in present:
+            if seat in entrant.seats:
+                pairs = [(entrant, it) if seat == X else (it, entrant) for it in panel[1 - seat]]
+                divisions[seat][entrant.name] = own = [referee.meet(*pair) for pair in pairs]
+                meetings += own
+    return meetings, divisions
+
+
+def _stages(
+    present: list[Entrant], panel: dict[int, list[Entrant]], referee: Referee
+) -> list[Stage]:
+    """Good algorithms end level, so the same tournament is also held while they still differ."""
+    algorithm = next((entrant for entrant in present if entrant.trained), None)
+    stages = []
+    for name, (episodes, _) in algorithm.earlier.items() if algorithm else ():
+        then = [entrant.earlier[name][1] if entrant.trained else entrant for entrant in present]
+        places = [
+            place
+            for seat, division in _play_all(then, panel, referee)[1].items()
+            for place in sorted(rank_entrants(division, seat), key=lambda place: -place.score)
+        ]
+        stages.append(Stage(name, episodes, places))
+    return stages
+
+
+def _listing_order(standing: Standing) -> tuple[int, float, float]:
+    wins = (standing.x_wins_against_random or 0) + (standing.o_wins_against_random or 0)
+    return standing.rank, -round(standing.score, LEVEL_DIGITS), -round(wins, LEVEL_DIGITS)
 
 
 def _x_scores(x_names: list[str], o_names: list[str], games: list[Pairing]) -> Floats:
@@ -136,73 +225,3 @@ def _x_scores(x_names: list[str], o_names: list[str], games: list[Pairing]) -> F
     for game in games:
         scores[row[game.x], column[game.o]] = game.x_wins + game.draws / 2
     return scores
-
-
-def _rank(field: list[Entrant], yardsticks: list[Entrant], games: list[Pairing]) -> list[Standing]:
-    names = [entrant.name for entrant in field + yardsticks]
-    x_scores = _x_scores(names, names, games)
-    scores = np.nanmean(np.hstack([x_scores, 1 - x_scores.T]), axis=1)[: len(field)]
-    ratings = fit_ratings(x_scores)[: len(field)]
-    level = scores.round(_LEVEL_DIGITS)
-    standings = [
-        _standing(entrant, 1 + int(np.sum(level > own)), float(score), float(rating))
-        for entrant, own, score, rating in zip(field, level, scores, ratings, strict=True)
-    ]
-
-    def order(standing: Standing) -> tuple[int, float]:
-        wins = (standing.x_wins_against_random or 0) + (standing.o_wins_against_random or 0)
-        return standing.rank, -round(wins, _LEVEL_DIGITS)
-
-    return sorted(standings, key=order)
-
-
-def _standing(entrant: Entrant, rank: int, score: float, rating: float) -> Standing:
-    verdicts = [evaluate(player).seats for player in entrant.players]
-    x_wins, o_wins = (
-        fmean(verdict[seat].win for verdict in verdicts) if seat in verdicts[0] else None
-        for seat in (X, O)
-    )
-    reports = [report for verdict in verdicts for report in verdict.values()]
-    speeds = [p.unbeatable_from if isinstance(p, Agent) else None for p in entrant.players]
-    speed = median_high(np.inf if episodes is None else episodes for episodes in speeds)
-    return Standing(
-        rank,
-        entrant.name,
-        score,
-        rating,
-        x_wins,
-        o_wins,
-        all(report.unbeatable for report in reports),
-        all(report.achieves_value for report in reports),
-        max(sum(report.blunders or 0 for report in verdict.values()) for verdict in verdicts),
-        None if speed == np.inf else int(speed),
-    )
-
-
-def _remarks(standings: list[Standing], games: list[Pairing]) -> list[str]:
-    ranks = [[each.name for each in group] for _, group in groupby(standings, lambda s: s.rank)]
-    level = [names for names in ranks if len(names) > 1]
-    remarks = [f"{_listing(names)} are level on score." for names in level[:3]]
-    if len(level) > 3:
-        remarks.append(f"So are {len(level) - 3} more groups: equals share a rank.")
-    unbeatable = [standing.name for standing in standings if standing.unbeatable]
-    among = [game for game in games if {game.x, game.o} <= set(unbeatable)]
-    if len(among) == len(unbeatable) * (len(unbeatable) - 1) > 0 and all(
-        game.x_wins == game.o_wins == 0 for game in among
-    ):
-        remarks.append(
-            f"{_listing(unbeatable)} are level head to head: they always draw. "
-            "They can differ only in how they punish weak play and how fast they learned."
-        )
-    if fixed := sum(game.distinct_games == 1 for game in games):
-        remarks.append(
-            f"In {fixed:,} of {len(games):,} pairings there is one distinct game, so the result "
-            "is not a rate. --openings 2 varies the play."
-        )
-    return remarks
-
-
-def _listing(names: list[str]) -> str:
-    if len(names) > 5:
-        names = [*names[:3], f"{len(names) - 3} others"]
-    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -59,7 +59,7 @@ class FunctionPlayer(Player):
             asked = f"{self.name} was asked {TIMES_ASKED} times about each board."
             covered = f"{asked} The results cover the answers recorded."
             return [] if self._recorded is None else [covered]
-        notes = [f"{self.name} uses chance, so its odds are sampled and prove nothing."]
+        notes = [f"{self.name} uses chance, so its odds are sampled."]
         if self._recorded is not None:
             notes.append(
                 f"As a training opponent, {self.name} plays each move as often as it did in "

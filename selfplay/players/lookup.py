@@ -1,6 +1,7 @@
 """From what a user calls a PLAYER to the player itself."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -107,8 +108,10 @@ def require_known(player: object) -> None:
 
 
 def choose_game(opened: Sequence[object], game: str | Game | None, misere: bool) -> Game:
-    own_games = [player.game for player in opened if isinstance(player, Player)]
-    return Game.parse(game or max(own_games, key=own_games.count, default=TIC_TAC_TOE), misere)
+    own_games = Counter(player.game for player in opened if isinstance(player, Player))
+    return Game.parse(
+        game or max(own_games, key=own_games.__getitem__, default=TIC_TAC_TOE), misere
+    )
 
 
 def seat_at(

@@ -25,7 +25,8 @@ def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
     panel = figure.subplots()
     panel.imshow(scores, cmap="RdBu", vmin=0, vmax=1, interpolation="nearest", aspect="auto")
     panel.set_facecolor("0.7")  # Shows through where a pair did not play.
-    panel.set_title("X's exact score\nblue: X wins; red: O wins", y=1.0, fontsize=11)
+    kind = "exact score" if tournament.exact else "score, partly sampled"
+    panel.set_title(f"X's {kind}\nblue: X wins; red: O wins", y=1.0, fontsize=11)
     panel.set(xlabel="O" if named else "O, by rank", ylabel="X" if named else "X, by rank")
     if named:
         panel.set_xticks(range(len(o_names)), o_names, rotation=35, ha="right")

@@ -41,7 +41,9 @@ def write_csv(
     writer.writerow(header)
     writer.writerows(rows)
     with atomic_write(path, force) as file:
-        file.write(text.getvalue().encode(errors="replace"))
+        # Without a byte order mark, Excel garbles José. Plain ASCII is better off without one.
+        content = text.getvalue()
+        file.write(content.encode("ascii" if content.isascii() else "utf-8-sig", "replace"))
 
 
 def as_text(name: str) -> str:

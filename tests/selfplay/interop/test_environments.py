@@ -81,3 +81,20 @@ def test_gymnasium_rewards_fit_our_exact_odds():
             _, reward, over, _, info = game.step(game.action_space.sample(info["action_mask"]))
         rewards.append(reward)
     assert likely(rewards.count(-1), 400, selfplay.evaluate("random", "heuristic").o.loss)
+
+
+def test_action_masks_and_an_opponent_that_uses_chance():
+    def careless(board):
+        return np.random.choice(board.legal_moves)  # noqa: NPY002
+
+    game = gymnasium.make("selfplay/TicTacToe-v0", opponent=careless, seat="o")
+
+    def opening(seed):
+        _, info = game.reset(seed=seed)
+        mask = game.get_wrapper_attr("action_masks")()
+        assert (mask.dtype, mask.sum(), mask.tolist()) == (bool, 8, info["action_mask"].tolist())
+        return mask.argmin()
+
+    openings = list(map(opening, range(8)))
+    assert openings == list(map(opening, range(8)))
+    assert len(set(openings)) > 1

@@ -9,9 +9,9 @@ from selfplay.exact.graph import enumerate_game
 pyspiel = pytest.importorskip("pyspiel")
 
 from open_spiel.python import rl_environment  # noqa: E402
-from open_spiel.python.algorithms import tabular_qlearner  # noqa: E402
+from open_spiel.python.algorithms import mcts, mcts_agent, tabular_qlearner  # noqa: E402
 
-from selfplay.interop.openspiel import Bot, player_from_agents  # noqa: E402
+from selfplay.interop.openspiel import Bot, player_from_agents, player_from_bot  # noqa: E402
 
 GAME = pyspiel.load_game("tic_tac_toe")
 
@@ -79,5 +79,32 @@ def test_we_judge_openspiels_q_learner():
     for _ in range(3000):
         episode(False)
     report = selfplay.evaluate(player_from_agents(agents)).x
+    assert report.exact
     assert report.win > 0.7
     assert_within_interval([episode(True) for _ in range(1500)], report)
+
+
+def test_the_bot_reads_a_state_that_has_no_history():
+    state = GAME.new_initial_state()
+    for cell in (0, 3, 1, 4):
+        state.apply_action(cell)
+    assert Bot("heuristic").step(GAME.new_initial_state(state.to_json())) == 2
+
+
+def test_the_bot_refuses_another_game():
+    misere = pyspiel.load_game("misere(game=tic_tac_toe())")
+    for game in (misere, pyspiel.load_game("connect_four")):
+        with pytest.raises(selfplay.InputError, match="not OpenSpiel's"):
+            Bot("minimax").step(game.new_initial_state())
+    # Only the centre holds the draw when a line loses.
+    assert Bot(selfplay.find_player("minimax", misere=True)).step(misere.new_initial_state()) == 4
+
+
+def test_openspiels_tree_searches_are_sampled():
+    in_cpp = pyspiel.MCTSBot(GAME, pyspiel.RandomRolloutEvaluator(1, 0), 2.0, 50, 9, True, 0, False)
+    in_python = mcts.MCTSBot(GAME, 2.0, 15, mcts.RandomRolloutEvaluator())
+    agents = [mcts_agent.MCTSAgent(seat, 9, in_python) for seat in (0, 1)]
+    for player in (player_from_bot(in_cpp), player_from_agents(agents)):
+        report = selfplay.evaluate(player, games=30).x
+        assert (report.exact, report.win > 0.6) == (False, True)
+        assert report.unbeatable is not True

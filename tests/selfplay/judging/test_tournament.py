@@ -1,12 +1,15 @@
 import csv
 import math
+import random
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp, ttest_rel
 
 import selfplay
 from selfplay import InputError
+from selfplay.judging.ranking import shared_ranks
 from selfplay.judging.ratings import fit_ratings
 from tests import plain
 
@@ -94,6 +97,134 @@ def test_too_few_or_unknown_entrants_are_refused(entrants):
 
 
 def test_impossible_openings_are_refused_before_training(monkeypatch):
-    monkeypatch.setattr("selfplay.judging.entrants.play_out", None)
+    monkeypatch.setattr("selfplay.judging.entrants.League", None)
     with pytest.raises(InputError, match="openings"):
         selfplay.tournament(["sarsa", "random"], openings=9)
+
+
+def test_a_class_is_ranked_per_seat_against_the_same_opponents():
+    def train(seats, episodes):
+        return selfplay.train(preset="textbook", seats=seats, episodes=episodes)
+
+    entrants = [train("x", 100), train("o", 5000), train("x", 5000), train("o", 100), "minimax"]
+    result = selfplay.tournament(entrants)
+    assert [(s.seat, s.rank, s.name) for s in result.standings] == [
+        ("x", 1, "minimax"),
+        ("x", 2, "sarsa #3"),
+        ("x", 3, "sarsa"),
+        ("o", 1, "minimax"),
+        ("o", 2, "sarsa #2"),
+        ("o", 3, "sarsa #4"),
+    ]
+    reports = [selfplay.evaluate(entrants[3], it).o for it in ("random", "heuristic", "minimax")]
+    last = result.standings[-1]
+    assert last.score == pytest.approx(np.mean([each.win + each.draw / 2 for each in reports]))
+    assert (last.missed_wins, last.interval) == (reports[0].missed_wins, None)
+    assert len(result.games) == 3 * 6
+
+
+def test_the_summary_over_seeds_takes_the_worst_and_the_median():
+    # A budget that only some seeds become unbeatable in, whatever the defaults come to be.
+    for episodes in (1000, 1400, 2000, 2800, 4000, 5600, 8000):
+        options = {"preset": "quick", "episodes": episodes}
+        agents = [selfplay.train(seed=seed, **options) for seed in range(7)]
+        speeds = sorted(agent.unbeatable_from or math.inf for agent in agents)
+        if speeds[0] < speeds[3] < speeds[-1] == math.inf:
+            break
+    else:
+        pytest.fail("no budget gave mixed seeds")
+    seats = [selfplay.evaluate(agent).seats.values() for agent in agents]
+    blunders = [sum(report.blunders for report in each) for each in seats]
+    missed = [sum(report.missed_wins for report in each) for each in seats]
+    assert min(blunders) < max(blunders)
+
+    result = selfplay.tournament(["sarsa", "random"], seeds=7, **options)
+    row = result.standings[0]
+    assert (row.unbeatable, row.achieves_value, row.unbeatable_from) == (False, False, speeds[3])
+    assert (row.blunders, row.missed_wins) == (max(blunders), max(missed))
+    scores = [np.mean([report.win + report.draw / 2 for report in each]) for each in seats]
+    assert row.interval == pytest.approx(tuple(ttest_1samp(scores, 0).confidence_interval()))
+
+
+def test_ranks_part_only_where_a_paired_test_does():
+    generator = np.random.default_rng(0)
+    for _ in range(20):
+        noise = generator.choice([0, 0.05], (6, 1)) * generator.normal(size=(6, 8))
+        scores = generator.random((6, 1)) / 2 + noise
+        ranks = shared_ranks(scores)
+        order = np.argsort(-scores.mean(axis=1))
+
+        def is_ahead(a, b, scores=scores):
+            leads = scores[a] - scores[b]
+            return np.ptp(leads) < 1e-12 or ttest_rel(scores[a], scores[b]).pvalue < 0.05
+
+        for cut in range(1, 6):
+            is_clear = all(is_ahead(a, b) for a in order[:cut] for b in order[cut:])
+            assert ranks[order[cut]] == (cut + 1 if is_clear else ranks[order[cut - 1]])
+
+
+def test_algorithms_are_ranked_over_seeds_and_at_earlier_stages(run):
+    done = run("selfplay tournament sarsa n-step-sarsa random --episodes 2000 --json").json
+    assert (done["seeds"], done["standings"][-1]["name"]) == (10, "random")
+    assert done["standings"][-1]["rank"] == 3
+    early, midway = done["stages"]
+    assert 0 < early["episodes"] < midway["episodes"] < 2000
+    scores = [
+        next(row["score"] for row in stage["standings"] if row["name"] == "random")
+        for stage in (early, midway, done)
+    ]
+    assert scores == sorted(scores, reverse=True)
+
+    twins = run("selfplay tournament sarsa sarsa --episodes 2000 --seeds 3").words
+    assert "level within seed noise" in twins
+    assert "earlier in training" in twins
+    assert "may be noise" in run("selfplay tournament sarsa random --episodes 9 --seeds 1").words
+
+
+def test_chance_is_sampled_and_a_lost_game_refutes():
+    def careless(board):
+        return random.choice(board.legal_moves)
+
+    def perfect(board):
+        mark = board.to_move
+        results = {c: plain.value(board.play(c).text, mark) for c in board.legal_moves}
+        return random.choice([c for c in results if results[c] == max(results.values())])
+
+    result = selfplay.tournament([careless, perfect, "minimax"], games=100)
+    rows = {row.name: row for row in result.standings}
+    assert [rows[name].unbeatable for name in ("careless", "perfect", "minimax")] == [
+        False,
+        None,
+        True,
+    ]
+    assert (rows["careless"].rank, rows["perfect"].blunders) == (3, None)
+    assert all(row.interval[0] <= row.score <= row.interval[1] for row in result.standings)
+    assert {(game.exact, game.games) for game in result.games} == {(False, 100)}
+    assert result == selfplay.tournament([careless, perfect, "minimax"], games=100)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            f"tournament random minimax {option}"
+            for option in ("--seeds 3", "--seed 1", "--games 50", "--time-limit 1", "--force")
+        ),
+        "tournament sarsa minimax --games 50",
+        "evaluate random --seed 1",
+        "explain random ......... --time-limit 1",
+        "play random --time-limit 1",
+        "play --time-limit 1",
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(run, command):
+    done = run(f"selfplay {command}")
+    assert done.code == 2
+    assert "would" in done.err
+
+
+def test_a_spreadsheet_is_told_that_names_are_utf8(weak):
+    selfplay.save(weak, "José.npz")
+    standings, *_ = selfplay.save_tournament(selfplay.tournament(["José.npz", "random"]), "out")
+    assert standings.read_bytes().startswith(b"\xef\xbb\xbfrank,")
+    assert "José" in standings.read_text("utf-8-sig")

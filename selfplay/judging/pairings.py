@@ -1,0 +1,113 @@
+"""The games between two entrants: computed if they can be, and otherwise sampled."""
+
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from grid._support.arrays import Floats
+from selfplay.exact import passes
+from selfplay.exact.passes import Odds
+from selfplay.judging.entrants import Entrant
+from selfplay.judging.sampling import play_games, share_interval
+from selfplay.players.player import Player, graph_for, is_exact
+
+_BYTES_FOR_POLICIES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Pairing:
+    x: str
+    o: str
+    x_wins: float
+    draws: float
+    o_wins: float
+    distinct_games: int | None
+    """None where the odds are sampled, or a mean over several seeds."""
+    exact: bool = True
+    """False if the odds are sampled. Only then are the fields below set."""
+    games: int | None = None
+    interval: tuple[float, float] | None = None
+    """The 95% interval of `x_wins`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    pairing: Pairing
+    x_scores: Floats
+    """X's score in each repeat."""
+    noisy: bool
+    """Whether another seed could give another result."""
+
+
+class Referee:
+    """Plays each pairing `repeats` times over, and remembers the result.
+
+    Each repeat has its own seed of every algorithm and its own share of the sampled `games`. So
+    the repeats are independent, and how much they differ shows all the noise that there is.
+    """
+
+    def __init__(
+        self, players: list[Player], repeats: int, games: int, openings: int, seed: int
+    ) -> None:
+        self.repeats, self.games, self.openings, self.seed = repeats, games, openings, seed
+        self._meetings: dict[tuple[Entrant, Entrant], Meeting] = {}
+        if exact := [player for player in players if is_exact(player)]:
+            self._graph = graph = graph_for(*exact)
+            room = max(4, _BYTES_FOR_POLICIES // (8 * graph.moves))
+            self._policy = lru_cache(room)(lambda player: player.policy(graph))
+
+    def meet(self, x: Entrant, o: Entrant) -> Meeting:
+        if (x, o) not in self._meetings:
+            self._meetings[x, o] = self._play(x, o)
+        return self._meetings[x, o]
+
+    def _play(self, x: Entrant, o: Entrant) -> Meeting:
+        noisy = x.trained or o.trained
+        if is_exact(x.players[0], o.players[0]):
+            odds, by_repeat = self._computed(x, o)
+            is_one_pair = len(x.players) == len(o.players) == 1
+            count = self._count_games(x.players[0], o.players[0]) if is_one_pair else None
+            pairing = Pairing(x.name, o.name, *Odds(*odds.tolist()), count)
+        else:
+            by_repeat, games = self._sampled(x, o)
+            shares, noisy = Odds(*by_repeat.mean(axis=0).tolist()), True
+            interval = share_interval(shares.x_wins, games)
+            pairing = Pairing(x.name, o.name, *shares, None, False, games, interval)
+        x_scores = np.broadcast_to(by_repeat[:, 0] + by_repeat[:, 1] / 2, self.repeats)
+        return Meeting(pairing, x_scores, noisy)
+
+    def _computed(self, x: Entrant, o: Entrant) -> tuple[Floats, Floats]:
+        """The mean odds over all pairs of seeds, and what each repeat has to do with them."""
+        by_pair = np.array(
+            [
+                [
+                    passes.odds(
+                        self._graph, self._policy(first), self._policy(second), self.openings
+                    )
+                    for second in o.players
+                ]
+                for first in x.players
+            ]
+        )
+        mean = by_pair.mean(axis=(0, 1))
+        # A repeat stands off the mean by what its X does against every O, plus the reverse.
+        x_effects, o_effects = by_pair.mean(axis=1) - mean, by_pair.mean(axis=0) - mean
+        return mean, mean + x_effects + o_effects
+
+    def _count_games(self, x: Player, o: Player) -> int:
+        policies = self._policy(x), self._policy(o)
+        return int(sum(passes.count_games(self._graph, *policies, self.openings)))
+
+    def _sampled(self, x: Entrant, o: Entrant) -> tuple[Floats, int]:
+        """The odds in each repeat, and how many games were played in all."""
+        seeds = max(len(x.players), len(o.players))
+        pairs = [(x.player(seed), o.player(seed)) for seed in range(seeds)]
+        title = f"{x.name} v {o.name}"
+        # Seeded by the names, so that it does not matter who else has entered.
+        random = np.random.default_rng([self.seed, zlib.crc32(title.encode(errors="replace"))])
+        games = -(-self.games // self.repeats) * self.repeats  # Rounded up to equal shares.
+        played = [play_games(*pair, games // len(pairs), random, self.openings) for pair in pairs]
+        outcomes = np.reshape([each.outcomes for each in played], (self.repeats, -1))
+        return np.stack([np.mean(outcomes == result, axis=1) for result in (1, 0, -1)], 1), games

@@ -1,0 +1,54 @@
+"""What a reader must know before trusting a tournament's standings."""
+
+from itertools import groupby
+
+from selfplay.judging.pairings import Pairing
+from selfplay.judging.standings import Standing
+
+_MOST_GROUPS_NAMED = 3
+
+
+def remarks_on(standings: list[Standing], games: list[Pairing]) -> list[str]:
+    remarks = _level_groups(standings)
+    unbeatable = list(dict.fromkeys(each.name for each in standings if each.unbeatable))
+    names = set(unbeatable)
+    among = [game for game in games if game.x in names and game.o in names]
+    if len(among) == len(unbeatable) * (len(unbeatable) - 1) > 0 and all(
+        game.x_wins == game.o_wins == 0 for game in among
+    ):
+        remarks.append(
+            f"{listing(unbeatable)} are level head to head: they always draw. "
+            "They can differ only in how they punish weak play and how fast they learned."
+        )
+    if fixed := sum(game.distinct_games == 1 for game in games):
+        remarks.append(
+            f"In {fixed:,} of {len(games):,} pairings there is one distinct game, so the result "
+            "is not a rate. --openings 2 varies the play."
+        )
+    if sampled := [game for game in games if not game.exact]:
+        remarks.append(
+            f"{len(sampled):,} of {len(games):,} pairings are sampled, from "
+            f"{sampled[0].games:,} seeded games each. Sampling cannot prove a player unbeatable."
+        )
+    return remarks
+
+
+def _level_groups(standings: list[Standing]) -> list[str]:
+    ranks = [list(group) for _, group in groupby(standings, lambda each: (each.seat, each.rank))]
+    level = [group for group in ranks if len(group) > 1]
+    remarks = []
+    for group in level[:_MOST_GROUPS_NAMED]:
+        seat = f" as {group[0].seat.upper()}" if group[0].seat else ""
+        how = "within seed noise" if any(each.interval for each in group) else "on score"
+        remarks.append(f"{listing([each.name for each in group])} are level {how}{seat}.")
+    if len(level) > _MOST_GROUPS_NAMED:
+        remarks.append(
+            f"So are {len(level) - _MOST_GROUPS_NAMED} more groups: equals share a rank."
+        )
+    return remarks
+
+
+def listing(names: list[str]) -> str:
+    if len(names) > 5:
+        names = [*names[:3], f"{len(names) - 3} others"]
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,126 @@
+"""Each `file.py:function` is judged by its own code, and can harm no other."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import selfplay
+from selfplay import Board, InputError
+from selfplay.user_code import load_function
+
+FIRST = "def play(board):\n    return board.legal_moves[0]\n"
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+    return f"{path}:play"
+
+
+def before_moving(statement):
+    return f"import io, os, subprocess, sys\ndef play(board):\n    {statement}\n" + FIRST[17:]
+
+
+def python(script):
+    Path("script.py").write_text(script)
+    return subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=90)
+
+
+def write_bot_with_helpers(folder, cell, source_folder="os.path.dirname(__file__) + '/src'"):
+    helpers = ["utils/__init__.py", "lib/helper.py", "src/deep.py", "grid.py", "late.py"]
+    for helper in helpers:
+        write(f"{folder}/{helper}", f"CELL = {cell}\n")
+    return write(
+        f"{folder}/bot.py",
+        "import os, sys, grid, utils\nfrom lib import helper\n"
+        f"sys.path.append({source_folder})\nimport deep\n"
+        "CELLS = {utils.CELL, helper.CELL, deep.CELL, grid.CELL}\n"
+        "def play(board):\n    import late\n    (cell,) = CELLS | {late.CELL}\n    return cell\n",
+    )
+
+
+def test_each_submission_gets_its_own_helper_modules():
+    references = [write_bot_with_helpers(name, cell, "'src'") for cell, name in enumerate("ab")]
+    players = list(map(selfplay.find_player, references))
+    assert [player.move(Board()) for player in players] == [0, 1]
+
+
+def test_each_rule_file_gets_its_own_helper_modules():
+    path, ours = list(sys.path), sys.modules["grid"]
+    references = [write_bot_with_helpers(name, cell) for cell, name in enumerate("ab")]
+    assert [load_function(each).__globals__["CELLS"] for each in references] == [{0}, {1}]
+    assert (sys.path, sys.modules["grid"]) == (path, ours)
+
+
+def test_an_accident_costs_at_most_its_own_entrant(run):
+    fatal = {
+        "loops": (before_moving("while board.ply == 3: pass"), "time limit of 1 s"),
+        "loads_for_ever": ("while True: pass", "while loading"),
+        "asks": (before_moving("input()"), "EOFError"),
+        "exits": (before_moving("os._exit(3)"), "exit code 3 on board ........."),
+        "fails_in_play": (
+            "import random\ndef play(board):\n    assert board.ply < 6\n"
+            "    return random.choice(board.legal_moves)\n",
+            "AssertionError",
+        ),
+    }
+    harmless = {
+        "moves_house": "import os\nos.chdir('..')\n" + FIRST,
+        "rewraps": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n" + FIRST,
+        "shallow": "import sys\nsys.setrecursionlimit(60)\n" + FIRST,
+        "spawns": "import os\nos.system('echo noise')\nos.write(1, b'noise')\n" + FIRST,
+    }
+    sources = {name: source for name, (source, _) in fatal.items()} | harmless
+    entrants = " ".join(write(f"{name}.py", source) for name, source in sources.items())
+    result = run(f"selfplay tournament {entrants} --time-limit 1 --out here --json").json
+    assert {row["name"] for row in result["standings"]} == {f"{n}.py:play" for n in harmless}
+    assert len(result["broken"]) == len(fatal)
+    for name, (_, reason) in fatal.items():
+        assert reason in result["broken"][f"{name}.py:play"]
+    assert json.loads(Path("here/tournament.json").read_text())["broken"] == result["broken"]
+
+
+def test_the_time_limit_is_for_each_answer_and_not_for_a_batch():
+    slow = write("slow.py", "import time\n" + before_moving("time.sleep(0.1)"))
+    player = selfplay.find_player(slow, time_limit=0.5)
+    assert player.moves([Board()] * 7, np.random.default_rng(0)) == [0] * 7
+    with pytest.raises(InputError, match="time limit"):
+        selfplay.find_player(slow, time_limit=-1)
+
+
+def test_a_file_that_uses_chance_follows_the_seed_and_travels():
+    write("dice.py", "import numpy as np\nrng = np.random.default_rng()\n")
+    bot = write(
+        "bot.py", "def play(b):\n    import dice\n    return dice.rng.choice(b.legal_moves)"
+    )
+    first, again, other = (selfplay.evaluate(bot, seed=seed, games=30) for seed in (1, 1, 2))
+    assert first == again != other
+    assert pickle.loads(pickle.dumps(selfplay.find_player(bot))).move(Board()) in range(9)
+
+
+def test_a_script_needs_no_main_guard_and_the_process_starts_light():
+    check = "assert not {'numba', 'matplotlib', 'scipy'} & set(sys.modules)"
+    write("bot.py", before_moving(f"print('noise'); {check}"))
+    done = python(
+        "import selfplay\nprint('once')\n"
+        "print(selfplay.find_player('bot.py:play').move(selfplay.Board()))"
+    )
+    assert done.stdout.split() == ["once", "0"], done.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_no_process_outlives_a_parent_that_is_killed():
+    kill_parent = "os.kill(os.getppid(), 9)\n    while True: pass"
+    helper = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])"
+    write("bot.py", before_moving(f"{helper}; {kill_parent}"))
+    started = time.monotonic()
+    # They all share stderr, so this returns only once the last of them has ended.
+    done = python("import selfplay\nselfplay.find_player('bot.py:play').move(selfplay.Board())")
+    assert (done.returncode, time.monotonic() - started < 30) == (-9, True)
