@@ -56,6 +56,12 @@ class Entrant:
     def seats(self) -> tuple[int, ...]:
         return self.players[0].seats
 
+    @property
+    def notes(self) -> list[str]:
+        """Its player's notes, under the name that tells it from the other entrants."""
+        player = self.players[0]
+        return [note.replace(player.name, self.name, 1) for note in player.notes]
+
     def player(self, repeat: int) -> Player:
         return self.players[repeat if self.trained else 0]
 

@@ -1,6 +1,7 @@
 """Odds that cannot be computed are sampled from seeded games. This needs no graph."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 
@@ -58,18 +59,22 @@ def play_games(
             cells = (x, o)[seat].moves(boards, random)
         played.cells[running, ply] = cells
 
-        # Many games make the same move on the same board, and the rules are applied once for all.
-        moves = list(zip(map(id, boards), cells, strict=True))
-        distinct = dict(zip(moves, boards, strict=True))
-        after = {move: board.play(move[1]) for move, board in distinct.items()}
-        endings = {move: board.outcome for move, board in after.items() if board.finished}
-        games_and_moves = list(zip(running, moves, strict=True))
-        for game, move in games_and_moves:
-            if move in endings:
-                played.outcomes[game] = endings[move]
-        running = [game for game, move in games_and_moves if move not in endings]
-        boards = [after[move] for move in moves if move not in endings]
+        going_on = []
+        for game, board, cell in zip(running, boards, cells, strict=True):
+            next_board, outcome = _after(board, cell)
+            if outcome is None:
+                going_on.append((game, next_board))
+            else:
+                played.outcomes[game] = outcome
+        running, boards = [game for game, _ in going_on], [board for _, board in going_on]
     return played
+
+
+@lru_cache(maxsize=20_000)
+def _after(board: Board, cell: int) -> tuple[Board, int | None]:
+    """The next board, and its outcome if it ends the game. Many games share their moves."""
+    board = board.play(cell)
+    return board, board.outcome if board.finished else None
 
 
 def share_interval(share: float, games: int) -> tuple[float, float]:

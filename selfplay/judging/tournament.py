@@ -169,7 +169,7 @@ def _hold(
             "Some entrants play one seat only, so each seat is ranked by itself, against the same "
             f"opponents: {', '.join(BUILT_IN)}.",
         )
-    notes += dict.fromkeys(note for entrant in present for note in entrant.players[0].notes)
+    notes += [note for entrant in present for note in entrant.notes]
     game, stages = present[0].players[0].game, _stages(present, panel, referee)
     return Tournament(game, referee.openings, games, standings, broken, notes, seeds, stages)
 

@@ -90,11 +90,16 @@ def _seeded_entropy(seed: int, draws: Draws) -> Iterator[None]:
         draws.happened = True
         return stream.randbytes(size)
 
+    def users_entropy(size: int) -> bytes:
+        # A library wants these bytes for a unique name, as Numba does when it compiles.
+        caller = sys._getframe(1).f_code.co_filename
+        return system_bytes(size) if is_library(caller) else entropy(size)
+
     def seed_generator(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed_python(self, entropy(16) if a is None else a, version)
 
     replacements: list[tuple[object, str, Callable[..., Any]]] = [
-        (os, "urandom", entropy),
+        (os, "urandom", users_entropy),
         (random, "_urandom", entropy),  # Serves `secrets`, and through that NumPy.
         (random.Random, "seed", seed_generator),
         (random, "seed", seed_generator.__get__(random.random.__self__)),  # type: ignore[attr-defined]

@@ -33,6 +33,10 @@ DEFAULT_TIME_LIMIT = 5.0
 _START_SECONDS = 120.0
 """For Python and our own imports, which the user's time limit does not cover."""
 _POLL_SECONDS = 0.02
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # The order of a set is a kind of chance.
+    "OPENBLAS_THREAD_TIMEOUT": "4",  # Or NumPy's idle threads spin, which doubles the start's cost.
+}
 _PROGRAM = (
     "import sys; progress = sys.argv[1]; sys.path[:] = sys.argv[2:]; del sys.argv[1:]; "
     "from selfplay.players.function_host import main; main(progress)"
@@ -109,7 +113,7 @@ class _Child:
             [sys.executable, "-c", _PROGRAM, str(progress_file), *_search_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONHASHSEED": "0"},  # The order of a set is a kind of chance.
+            env=os.environ | _ENVIRONMENT,
             start_new_session=True,
         )
         cleanup.callback(_end, self._process)

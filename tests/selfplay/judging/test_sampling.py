@@ -1,8 +1,10 @@
 """Players that use chance: noticed, seeded, sampled, and never called unbeatable."""
 
+import os
 import pickle
 import random
 import secrets
+import uuid
 from functools import cache, reduce
 from itertools import count
 
@@ -78,6 +80,7 @@ SOURCES = {
     "own RandomState": lambda: np.random.RandomState().rand,
     "fresh Generator": lambda: lambda: np.random.default_rng().random(),
     "fresh Random": lambda: lambda: random.Random().random(),
+    "system": lambda: lambda: (os.urandom(1)[0] + 0.5) / 256,
     "secrets": lambda: lambda: secrets.randbelow(1000) / 1000,
 }
 
@@ -105,6 +108,14 @@ def test_one_seed_gives_one_result(source):
     first, again, other = (selfplay.evaluate(bot, seed=seed, games=40) for seed in (1, 1, 2))
     assert first == again != other
     assert random.getstate() == state
+
+
+def test_a_librarys_unique_name_is_not_chance():
+    def first(board):
+        uuid.uuid4()
+        return board.legal_moves[0]
+
+    assert selfplay.evaluate(first).x.exact
 
 
 def test_answers_that_differ_count_as_chance():
