@@ -75,8 +75,8 @@ def gather_entrants(
     options: PlanOptions,
     progress: bool,
     cleanup: ExitStack,
-) -> tuple[list[Entrant], dict[str, str]]:
-    """The entrants, and what is wrong with each file that had to be left out.
+) -> tuple[list[Entrant], dict[str, str], list[str]]:
+    """The entrants, what is wrong with each file that had to be left out, and notes on training.
 
     `cleanup` ends the processes that are started for them.
     """
@@ -103,7 +103,8 @@ def gather_entrants(
     _refuse_idle_options({**options, "seeds": seeds, "games": games}, bool(algorithms), may_sample)
     check_time_limit(time_limit, [*opened.values(), options.get("against")])
     options = options | {"game": game}
-    if (against := options.get("against")) is not None and is_function_file(against):
+    opponent = None
+    if (against := options.get("against")) is not None and _is_function(against):
         options["against"] = opponent = seat_at(against, game, time_limit)
         cleanup.callback(opponent.close)
     plans = make_plans(list(algorithms.values()), **options) if algorithms else []
@@ -134,7 +135,7 @@ def gather_entrants(
     order = sorted(admitted)
     names = distinct_names([given[i] for i in order], [admitted[i].name for i in order])
     present = [_renamed(admitted[index], name) for index, name in zip(order, names, strict=True)]
-    return present, dict(sorted(broken.items()))
+    return present, dict(sorted(broken.items())), opponent.notes if opponent else []
 
 
 def _is_function(player: PlayerLike) -> bool:

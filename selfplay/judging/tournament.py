@@ -92,7 +92,7 @@ def tournament(
         raise InputError("a tournament needs at least two entrants")
     check_sampling_options(options.get("seed"), games)
     with ExitStack() as cleanup:
-        present, broken = gather_entrants(
+        present, broken, training_notes = gather_entrants(
             entrants, openings, seeds, games, time_limit, options, progress, cleanup
         )
         _require_two(present, broken)
@@ -113,7 +113,7 @@ def tournament(
         )
         while True:
             try:
-                return _hold(present, panel, referee, broken)
+                return _hold(present, panel, referee, broken, training_notes)
             except PlayerFault as fault:
                 # Start again without it. The referee remembers the others' games.
                 culprit = next(each for each in present if fault.player in each.players)
@@ -143,6 +143,7 @@ def _hold(
     panel: dict[int, list[Entrant]],
     referee: Referee,
     broken: dict[str, str],
+    training_notes: list[str],
 ) -> Tournament:
     by_name = {entrant.name: entrant for entrant in present}
     meetings, divisions = _play_all(present, panel, referee)
@@ -169,7 +170,7 @@ def _hold(
             "Some entrants play one seat only, so each seat is ranked by itself, against the same "
             f"opponents: {', '.join(BUILT_IN)}.",
         )
-    notes += [note for entrant in present for note in entrant.notes]
+    notes += dict.fromkeys(training_notes + [note for each in present for note in each.notes])
     game, stages = present[0].players[0].game, _stages(present, panel, referee)
     return Tournament(game, referee.openings, games, standings, broken, notes, seeds, stages)
 

@@ -8,6 +8,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph
+from selfplay.game.board import Board
 from selfplay.game.rules import Game, X
 from selfplay.players.player import Player
 
@@ -42,6 +43,11 @@ class BuiltInPlayer(Player):
 
     def policy(self, graph: Graph) -> Floats:
         return _policy(self.name, graph)
+
+    def probabilities(self, board: Board) -> dict[int, float]:
+        if self.name == "random":  # It needs no graph.
+            return {cell: 1 / len(board.legal_moves) for cell in board.legal_moves}
+        return super().probabilities(board)
 
 
 @lru_cache(maxsize=4)

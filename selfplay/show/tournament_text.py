@@ -40,7 +40,8 @@ def _cross_table(result: Tournament) -> None:
     x_names, o_names, scores = result.cross_table()
     if max(len(x_names), len(o_names)) > _MOST_CROSSED:
         return
-    openings = f", over all {result.openings}-ply openings" if result.openings else ""
+    which = "all" if result.exact else "random"
+    openings = f", over {which} {result.openings}-ply openings" if result.openings else ""
     kind = "exact score" if result.exact else "score (~ is sampled)"
     heading(f"Cross table: X's {kind} against each O{openings}")
     sampled = {(game.x, game.o) for game in result.games if not game.exact}

@@ -139,7 +139,8 @@ def test_training_meets_the_frequencies_of_its_answers_and_they_travel():
     copy = pickle.loads(pickle.dumps(player))
     assert (copy.fingerprint, copy.has_exact_policy) == (player.fingerprint, False)
     assert copy.move(Board()) in (0, 1)
-    assert selfplay.train(against=copy, episodes=200).training.episodes == 200
+    result = selfplay.tournament(["sarsa", "random"], against=copy, episodes=200, seeds=2)
+    assert player.notes[-1] in result.notes
 
 
 @pytest.mark.parametrize("option", [{"seed": 1}, {"games": 100}, {"time_limit": 1}], ids=str)
