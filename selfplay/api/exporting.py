@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from grid._support.errors import InputError
-from grid._support.files import PathLike, check_output
+from grid._support.files import PathLike, atomic_write, check_output
 from selfplay.game.rules import Game
 from selfplay.judging.tournament import Tournament
-from selfplay.players.csv_table import write_table
 from selfplay.players.lookup import PlayerLike, find_player, is_function_file
 from selfplay.players.table_player import TablePlayer
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.storage.result_files import as_text, write_csv, write_json
 
 TOURNAMENT_FILES = ("standings.csv", "games.csv", "tournament.json", "cross-table.png")
+_ROWS_AT_ONCE = 100_000
 
 
 def export(
@@ -31,7 +33,23 @@ def export(
     player = find_player(agent, game, misere)
     if not isinstance(player, TablePlayer):
         raise InputError(f"{player.name} keeps no table of values, so there is nothing to export")
-    return write_table(player, out, afterstates, force)
+    return _write_table(player, out, afterstates, force)
+
+
+def _write_table(player: TablePlayer, path: PathLike, afterstates: bool, force: bool) -> int:
+    """Write every legal move of the player's seats, or every afterstate. Returns the row count."""
+    path = check_output(path, force, ".csv")
+    graph, moves, values = player.entries(afterstates)
+    positions = graph.successor if afterstates else graph.per_move(np.arange(graph.positions))
+    with atomic_write(path, force) as file:
+        file.write(b"board,value\n" if afterstates else b"board,move,value\n")
+        for start in range(0, len(moves), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            boards, cells = graph.texts(positions[moves[part]]), graph.cell[moves[part]] + 1
+            row = "{0},{2!r}\n" if afterstates else "{0},{1},{2!r}\n"
+            lines = map(row.format, boards, cells.tolist(), values[part].tolist())
+            file.write("".join(lines).encode())
+    return len(moves)
 
 
 def tournament_paths(folder: PathLike, force: bool) -> list[Path]:

@@ -14,10 +14,10 @@ from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.agent_file import load
 from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
-from selfplay.players.csv_table import read_table
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
 from selfplay.players.player import Player
+from selfplay.players.saved_table import read_player
 from selfplay.user_code import is_function_reference
 
 PlayerLike: TypeAlias = Player | PathLike | MoveFunction
@@ -130,4 +130,4 @@ def seat_at(
     if is_function_reference(text):
         process = ProcessFunction(text, time_limit or DEFAULT_TIME_LIMIT, seed or 0)
         return FunctionPlayer(process, game, seed=seed or 0)
-    return read_table(text, game)
+    return read_player(text, game)

@@ -1,0 +1,86 @@
+"""What the rules alone say about each position and move, for checking a table against them."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from grid._support.arrays import Bools, Ints
+from selfplay.exact.graph import Graph
+from selfplay.game.rules import X
+
+
+@dataclass(frozen=True, eq=False)
+class MoveFacts:
+    graph: Graph
+
+    @cached_property
+    def position(self) -> Ints:
+        """The position in which each move is played."""
+        return self.graph.per_move(np.arange(self.graph.positions, dtype=np.int32))
+
+    @cached_property
+    def seat(self) -> Ints:
+        """Who makes each move."""
+        return self.graph.per_move(self.graph.seat)
+
+    @cached_property
+    def ends(self) -> Bools:
+        """Whether the move ends the game."""
+        return np.asarray((self.graph.move_count == 0)[self.graph.successor])
+
+    @cached_property
+    def result(self) -> Ints:
+        """What the move gets its maker at once: +1, -1, or 0 for a draw or an unfinished game."""
+        for_x = self.graph.outcome[self.graph.successor]
+        return np.where(self.seat == X, for_x, -for_x)
+
+    @cached_property
+    def wins(self) -> Bools:
+        return self.result > 0
+
+    @cached_property
+    def risks_loss(self) -> Bools:
+        """Whether the move loses at once, or lets the opponent win at once."""
+        return (self.result < 0) | self.some_reply(self.wins)
+
+    def some_reply(self, holds: Bools) -> Bools:
+        """For each move, whether `holds` is true of any reply to it."""
+        somewhere = np.zeros(self.graph.positions, bool)
+        somewhere[self.position[holds]] = True
+        return somewhere[self.graph.successor]
+
+    @cached_property
+    def legal_cells(self) -> Ints:
+        """By position, as a bit set."""
+        bits = np.int32(1) << self.graph.cell
+        return np.bincount(self.position, bits, self.graph.positions).astype(np.int32)
+
+    @cached_property
+    def arrival(self) -> Ints:
+        """One of the moves that lead to each position; -1 for the empty board."""
+        arrival = np.full(self.graph.positions, -1, np.int32)
+        arrival[self.graph.successor] = np.arange(self.graph.moves, dtype=np.int32)
+        return arrival
+
+    @cached_property
+    def _by_marks(self) -> tuple[Ints, Ints]:
+        marks = _both(self.graph.x_marks, self.graph.o_marks)
+        order = marks.argsort()
+        return marks[order], order
+
+    def find(self, x_marks: Ints, o_marks: Ints) -> Ints:
+        """The position of each board on a full graph, or -1 if no game reaches it."""
+        known, positions = self._by_marks
+        wanted = _both(x_marks, o_marks)
+        index = np.minimum(known.searchsorted(wanted), len(known) - 1)
+        return np.where(known[index] == wanted, positions[index], -1)
+
+
+def _both(x_marks: Ints, o_marks: Ints) -> Ints:
+    return np.asarray(x_marks.astype(np.int64) << 32 | o_marks.astype(np.int64))
+
+
+@lru_cache(maxsize=2)
+def move_facts(graph: Graph) -> MoveFacts:
+    return MoveFacts(graph)

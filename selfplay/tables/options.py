@@ -1,0 +1,49 @@
+"""What a user may say about a table that its content does not settle."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+from grid._support.errors import InputError, require_choice, require_whole
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """None leaves the matter to the table's content, or to the default."""
+
+    marks: str | None = None
+    """`fixed`: one symbol is always X. `own`: one symbol is always the agent, in either seat."""
+    values_for: str | None = None
+    """Whom a high value favours: the `mover`, or always `x`, or always `o`."""
+    ties: str | None = None
+    """Which of its equally good moves the table plays: `even`, `first` or `last`."""
+    missing: float | None = None
+    """What a move without an entry is worth to the mover."""
+    symbols: str | None = None
+    """As in `0,1,2`: the free cell, then X (or the agent), then the other mark."""
+    moves_from: int | None = None
+    """The number of the first cell, row or column: 0 or 1."""
+
+    def __post_init__(self) -> None:
+        for flag, given, choices in (
+            ("--marks", self.marks, ("fixed", "own")),
+            ("--values-for", self.values_for, ("mover", "x", "o")),
+            ("--ties", self.ties, ("even", "first", "last")),
+        ):
+            if given is not None:
+                require_choice(flag, given, choices)
+        if self.missing is not None and not (
+            isinstance(self.missing, Real) and abs(float(self.missing)) <= 1e300
+        ):
+            raise InputError(f"--missing must be a finite number, not {self.missing!r}")
+        if self.moves_from is not None:
+            require_whole("--moves-from", self.moves_from, 0, 1)
+        if self.symbols is not None and len(set(str(self.symbols).split(","))) != 3:
+            raise InputError(
+                f"--symbols names the free cell, X and O, such as 0,1,2, not {self.symbols!r}"
+            )
+
+    @property
+    def flags(self) -> list[str]:
+        """The flags that were given."""
+        given = [name for name, value in vars(self).items() if value is not None]
+        return [f"--{name.replace('_', '-')}" for name in given]
