@@ -7,18 +7,21 @@ from .game.rules import Game
 from .judging.league_result import LeagueResult
 from .judging.tournament import Tournament, tournament
 from .judging.verdicts import Evaluation, Explanation, SeatReport, evaluate, explain
-from .lab.results import Comparison
+from .lab.comparison import Comparison
 from .learning.algorithms import find_algorithm
-from .learning.rules import Step
+from .learning.exploration import Choice
+from .learning.targets import Step, own_tables
 from .players.agent import Agent
-from .players.agent_file import load, save
+from .players.agent_file import load
 from .players.lookup import find_player
 from .players.player import Player
-from .training.results import TrainedAgent
+from .training.resumable import save
+from .training.world_agent import WorldAgent
 
 __all__ = [
     "Agent",
     "Board",
+    "Choice",
     "Comparison",
     "Evaluation",
     "Explanation",
@@ -30,7 +33,7 @@ __all__ = [
     "SeatReport",
     "Step",
     "Tournament",
-    "TrainedAgent",
+    "WorldAgent",
     "compare",
     "evaluate",
     "explain",
@@ -39,6 +42,7 @@ __all__ = [
     "find_player",
     "league",
     "load",
+    "own_tables",
     "predict",
     "save",
     "save_tournament",

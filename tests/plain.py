@@ -61,11 +61,13 @@ def images(board):
 
 
 class Learner:
-    """n-step control, after the pseudocode in Sutton and Barto, section 7.2."""
+    """n-step control and traces, after Sutton and Barto, sections 7.2 and 12.7."""
 
-    def __init__(self, rule, n, alpha, gamma, epsilon, afterstates=False, symmetry=False):
-        self.rule, self.n, self.alpha, self.gamma, self.epsilon = rule, n, alpha, gamma, epsilon
+    def __init__(self, rule, n, lam, alpha, gamma, epsilon, afterstates, symmetry, rewards):
+        self.rule, self.n, self.lam = rule, n, lam
+        self.alpha, self.gamma, self.epsilon = alpha, gamma, epsilon
         self.afterstates, self.symmetry = afterstates, symmetry
+        self.pays = dict(zip((1, 0, -1), rewards, strict=True))
         self.table = defaultdict(float)
 
     def key(self, board, cell):
@@ -74,6 +76,9 @@ class Learner:
 
     def q(self, board, cell):
         return self.table[self.key(board, cell)]
+
+    def is_greedy(self, board, cell):
+        return self.q(board, cell) == max(self.q(board, each) for each in legal(board))
 
     def bootstrap(self, board, cell):
         values = [self.q(board, each) for each in legal(board)]
@@ -92,12 +97,19 @@ class Learner:
             if mover(board) == mark:
                 steps.append((board, cell))
             board = after(board, cell)
-        rewards = [0] * (len(steps) - 1) + [payoff(board, mark)]
-        updates = []
+        rewards = [0] * (len(steps) - 1) + [self.pays[payoff(board, mark)]]
+        updates, traces = [], {}
         for t, step in enumerate(steps):
             target = sum(self.gamma**i * r for i, r in enumerate(rewards[t : t + self.n]))
-            if t + self.n < len(steps):
+            goes_on = t + self.n < len(steps)
+            if goes_on:
                 target += self.gamma**self.n * self.bootstrap(*steps[t + self.n])
-            self.table[self.key(*step)] += self.alpha * (target - self.q(*step))
+            explores = goes_on and not self.is_greedy(*steps[t + self.n])
+            error, traces[self.key(*step)] = target - self.q(*step), 1
+            for key in traces:
+                self.table[key] += self.alpha * error * traces[key]
+                traces[key] *= (
+                    0 if explores and self.rule == "q-learning" else self.gamma * self.lam
+                )
             updates.append((target, self.q(*step)))
         return updates

@@ -5,8 +5,8 @@ drop reference counting (`_nrt=False`), which would otherwise cost more than the
 """
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, update_wrapper, wraps
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -38,6 +38,19 @@ def compile_cached(function: Callable[..., Any], signature: Any = None, **option
         compiled.compile(signature)
         compiled.disable_compile()
     return compiled
+
+
+@contextmanager
+def vectorising(wanted: bool) -> Iterator[None]:
+    """Whether what is compiled meanwhile may use vector instructions for its loops."""
+    import numba
+
+    config: Any = numba.config
+    usual, config.LOOP_VECTORIZE = config.LOOP_VECTORIZE, config.LOOP_VECTORIZE and wanted
+    try:
+        yield
+    finally:
+        config.LOOP_VECTORIZE = usual
 
 
 class _Kernel:
@@ -89,7 +102,7 @@ def compiled_methods(named_tuple: Class) -> Class:
     """Let kernels call the methods of a NamedTuple class, as `inlined` helpers.
 
     Two classes with the same methods can stand in for each other: a kernel is compiled for each.
-    All methods of one name must take the same parameters.
+    All methods of one name must take the same parameters, and no field may have that name.
     """
     for name, method in vars(named_tuple).items():
         if isinstance(method, FunctionType) and not name.startswith("_"):

@@ -2,106 +2,104 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
-from grid._support.errors import InputError, require_choice
-from grid.worlds.maps import PolicyLike, WorldLike, load_policy, load_world
+from grid import load_policy, random_policy
+from grid._support.errors import require_choice
+from grid.mdp.policies import as_probabilities
 from selfplay.game.rules import Game
-from selfplay.lab.boards import board_study
-from selfplay.lab.experiment import SweepOptions, combinations_of, open_journal, run_experiment
-from selfplay.lab.results import Comparison
-from selfplay.lab.worlds import control_study, prediction_study
-from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list, find_algorithm
-from selfplay.players.lookup import PlayerLike
+from selfplay.lab.board_study import board_study
+from selfplay.lab.comparison import Comparison
+from selfplay.lab.experiment import SweepOptions, open_journal, run_experiment
+from selfplay.lab.journal import Journal
+from selfplay.lab.variants import list_variants
+from selfplay.lab.world_study import control_study, prediction_study
+from selfplay.learning.algorithms import (
+    LEAGUE_ALGORITHMS,
+    Algorithm,
+    AlgorithmLike,
+    as_list,
+    find_algorithm,
+    split_settings,
+)
+from selfplay.learning.catalogue import PREDICTORS
 from selfplay.show.comparison_files import save_comparison
+from selfplay.training.presets import Presets
+from selfplay.training.world import WORLD_OPTIONS, World, open_world
 from selfplay.user_code import is_function_reference
 
-PREDICTORS = {"td0": "sarsa", "n-step-td": "n-step-sarsa", "monte-carlo": "monte-carlo"}
-
-
-class PredictOptions(SweepOptions, total=False):
-    episodes: int | None
-    alpha: float | str | Sequence[float | str] | None
-    gamma: float | Sequence[float] | None
-    n: int | Sequence[int] | None
-    initial_value: float | None
-    slip: float | None
-    step_reward: float | None
-    max_steps: int | None
-
-
-class CompareOptions(PredictOptions, total=False):
-    epsilon: float | str | Sequence[float | str] | None
-    afterstates: bool | None
-    symmetry: bool | None
-    random_openings: int | None
-    o_noise: float | None
-    x_noise: float | None
-    seats: str | None
-    against: PlayerLike | None
-    preset: str | None
-    game: str | Game | None
-    misere: bool | None
-    exploiter: bool | None
+_SMALL_BOARD_EPISODES = 100_000
+"""`train`'s million is for the last decimal; who learns faster shows much sooner."""
+_LARGE_BOARD_SEEDS = 5
 
 
 def compare(
-    algos: Sequence[AlgorithmLike] | None = None,
-    *,
-    world: WorldLike | None = None,
-    **options: Unpack[CompareOptions],
+    algos: Sequence[AlgorithmLike] | None = None, *, world: Any = None, **options: Any
 ) -> Comparison:
-    """Train algorithms × settings × seeds on equal budgets, on a board game or a grid `world`.
+    """Train algorithms × settings × seeds on equal budgets, on a board game or in a `world`.
 
-    `alpha`, `epsilon`, `gamma` and `n` may be lists. Runs go to all cores, to any
+    Any setting may be a list, and so may `against`. Runs go to all cores, to any
     `concurrent.futures` `executor`, or to the Dask `scheduler` at an address.
     """
     journal, given = open_journal({"algos": as_list(algos) or None, "world": world, **options})
-    algos, world = given.pop("algos", None), given.pop("world", None)
-    sweep, (slip, step_reward, max_steps), combinations = _sort_options(given)
-    defaults = LEAGUE_ALGORITHMS if world is None else ("sarsa", "q-learning")
-    algorithms = [find_algorithm(algo) for algo in as_list(algos) or defaults]
-    if world is not None:
-        world = load_world(world).with_settings(slip=slip, step_reward=step_reward)
-        return run_experiment(
-            *control_study(world, algorithms, combinations, max_steps),
-            sweep,
-            journal,
-            save_comparison,
-        )
-    if not (slip is step_reward is max_steps is None):
-        raise InputError("--slip, --step-reward and --max-steps need --world")
-    return run_experiment(*board_study(algorithms, combinations), sweep, journal, save_comparison)
+    defaults: Sequence[str] = LEAGUE_ALGORITHMS
+    if given.get("world") is not None:
+        given["world"], defaults = _world_in(given.pop("world"), given), ("sarsa", "q-learning")
+    algorithms = [find_algorithm(algo) for algo in as_list(given.pop("algos", None)) or defaults]
+    return _run(algorithms, given, journal)
 
 
 def predict(
-    world: WorldLike,
-    policy: PolicyLike | None = None,
-    algos: Sequence[AlgorithmLike] | None = None,
-    **options: Unpack[PredictOptions],
+    world: Any, policy: Any = None, algos: Sequence[AlgorithmLike] | None = None, **options: Any
 ) -> Comparison:
-    """Estimate a fixed policy's V by `td0`, `n-step-td`, `monte-carlo` or your own rule.
+    """Estimate a fixed policy's V by `td0`, `n-step-td`, `td-lambda`, `monte-carlo` or your rule.
 
-    The policy is random unless given. Episodes start in a random free cell.
+    The policy is random unless given. Episodes start in a random state.
     """
     journal, given = open_journal({"algos": as_list(algos) or None, "policy": policy, **options})
-    algos, policy = given.pop("algos", None), given.pop("policy", None)
-    sweep, (slip, step_reward, max_steps), combinations = _sort_options(given)
-    world = load_world(world).with_settings(slip=slip, step_reward=step_reward)
-    algorithms = []
-    for algo in as_list(algos) or PREDICTORS:
-        if isinstance(algo, str) and not is_function_reference(algo):
-            require_choice("the method", algo, PREDICTORS)
-            algorithms.append(replace(find_algorithm(PREDICTORS[algo]), name=algo))
-        else:
-            algorithms.append(find_algorithm(algo))
-    followed = load_policy("random" if policy is None else policy, world)
-    study = prediction_study(world, followed, algorithms, combinations, max_steps)
-    return run_experiment(*study, sweep, journal, save_comparison)
+    found, policy = _world_in(world, given), given.pop("policy", None)
+    if policy is None or (isinstance(policy, str) and policy == "random"):
+        followed = random_policy(found.mdp)
+    else:
+        followed = (
+            load_policy(policy, found.map) if found.map else as_probabilities(found.mdp, policy)
+        )
+    algos = as_list(given.pop("algos", None)) or ["td0", "n-step-td", "monte-carlo"]
+    given["world"] = replace(found, followed=followed)
+    return _run(list(map(_find_predictor, algos)), given, journal)
 
 
-def _sort_options(options: Any) -> tuple[SweepOptions, list[Any], list[dict[str, Any]]]:
-    """How to run, how the world behaves, and each combination of the settings to learn with."""
-    sweep = {name: options.pop(name) for name in SweepOptions.__annotations__ if name in options}
-    world = [options.pop(name, None) for name in ("slip", "step_reward", "max_steps")]
-    return cast(SweepOptions, sweep), world, combinations_of(options)
+def _world_in(world: Any, options: dict[str, Any]) -> World:
+    """Open it once for all variants, taking its options out of `options`."""
+    return open_world(world, **{name: options.pop(name, None) for name in WORLD_OPTIONS})
+
+
+def _find_predictor(algo: AlgorithmLike) -> Algorithm:
+    if not isinstance(algo, str) or is_function_reference(algo):
+        return find_algorithm(algo)
+    name, settings = split_settings(algo)
+    require_choice("the method", name, PREDICTORS)
+    return find_algorithm(replace(find_algorithm(PREDICTORS[name]), name=name), **settings)
+
+
+def _run(
+    algorithms: list[Algorithm], options: dict[str, Any], journal: Journal | None
+) -> Comparison:
+    how = {name: options.pop(name) for name in SweepOptions.__annotations__ if name in options}
+    presets, resuming = (journal.presets, bool(journal.finished)) if journal else (Presets(), False)
+    variants, swept = list_variants(algorithms, options, presets, resuming)
+    task = variants[0].plan.task
+    if isinstance(task, Game):
+        shorter: dict[str, Any] = {}
+        if not task.enumerable:
+            how["seeds"] = _LARGE_BOARD_SEEDS if how.get("seeds") is None else how["seeds"]
+            shorter = {"preset": "quick"}
+        elif task.cells <= 9:
+            shorter = {"episodes": _SMALL_BOARD_EPISODES}
+        if shorter and options.get("episodes") is None and options.get("preset") is None:
+            variants, swept = list_variants(algorithms, options | shorter, presets, True)
+        study = board_study(task, [variant.plan for variant in variants])
+    else:
+        make_study = control_study if task.followed is None else prediction_study
+        study = make_study(task, [variant.plan for variant in variants])
+    return run_experiment(study, variants, swept, cast(SweepOptions, how), journal, save_comparison)

@@ -3,21 +3,18 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from grid._support.errors import require_whole
+from grid._support.errors import InputError, require_whole
 from grid._support.files import PathLike, check_output
-from selfplay.judging.league_result import LeagueResult
-from selfplay.judging.tournament import tournament
-from selfplay.judging.verdicts import evaluate
+from selfplay.game.rules import Game
+from selfplay.judging.league_result import LeagueResult, judge_league
 from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list
-from selfplay.players.built_in import BUILT_IN
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.show.training_figure import plot_learning_curves
-from selfplay.training.plan import PlanOptions, make_plan
-from selfplay.training.results import TrainedAgent
+from selfplay.training.plan import Plan
+from selfplay.training.read_options import make_plan
 from selfplay.training.resumable import Destination, run_league
-from selfplay.training.trace import describe_updates
 
 
 def train(
@@ -27,33 +24,31 @@ def train(
     force: bool = False,
     resume: bool = False,
     trace: bool | int = False,
+    snapshots: bool = False,
     progress: bool = False,
-    **options: Unpack[PlanOptions],
-) -> TrainedAgent:
-    """Train one agent, by default with SARSA, in both seats, against the league.
+    **options: Any,
+) -> Any:
+    """Train one `Agent`, by default with SARSA, in both seats, against the league.
 
-    `algo` is a name or your own rule. `trace` records the updates of the last episode, or of the
-    one with that number. With `out` the agent is saved there, even on Ctrl-C.
+    With a `world`, which is a map, a `grid.MDP` or a Gymnasium environment, the result is a
+    `WorldAgent`. `algo` is a name or your own rule. `trace` records the updates of the last
+    episode, or of the one with that number. With `out` the agent is saved there, even on Ctrl-C.
     """
     destination = Destination.at(out and f"{out}.checkpoint", force, resume)
-    given: dict[str, Any] = {"algo": algo, **options}
-    given = destination.with_saved_options(given) if destination else given
-    plan = make_plan([given.get("algo") or "sarsa"], **_without(given, "algo"))
+    given = {"algo": algo, "snapshots": snapshots or None, **options}
+    plan, given = _plan(given, "algo", ["sarsa"], destination)
     traced = plan.episodes if trace is True else None if trace is False else trace
     if traced is not None:
         require_whole("the episode to trace", traced, 1, plan.episodes)
     paths = [check_output(out, True, ".npz")] if out else []
+    history = _snapshot_folder(
+        given, plan, paths and paths[0].with_name(f"{paths[0].stem}-snapshots"), destination
+    )
     if destination:
         destination.check(paths)
 
-    with run_league(plan, destination, paths, given, progress, traced_episode=traced) as run:
-        (learned,) = run.agents()
-    agent = TrainedAgent(
-        learned.name, learned.table, learned.seats, learned.training, learned.history
-    )
-    agent.seconds = run.seconds
-    agent.trace = describe_updates(run.graph, run.trace)
-    return agent
+    with run_league(plan, destination, paths, given, progress, None, traced, history) as run:
+        return run.agents()[0]
 
 
 def league(
@@ -63,40 +58,70 @@ def league(
     force: bool = False,
     resume: bool = False,
     workers: int | None = None,
+    snapshots: bool = False,
     progress: bool = False,
-    **options: Unpack[PlanOptions],
+    **options: Any,
 ) -> LeagueResult:
     """Train several learners together, by default SARSA, Q-learning and afterstate SARSA.
 
     `episodes` is shared among them. With `out`, agents and pictures are saved in that folder.
     """
+    if options.get("world") is not None:
+        raise InputError("a league plays a board game; in a world, use train or compare")
     folder = Path(out) if out else None
     destination = Destination.at(folder and folder / "league.checkpoint", force, resume)
-    given: dict[str, Any] = {"algos": as_list(algos) or None, **options}
-    given = destination.with_saved_options(given) if destination else given
-    plan = make_plan(given.get("algos") or list(LEAGUE_ALGORITHMS), **_without(given, "algos"))
+    given = {"algos": as_list(algos) or None, "snapshots": snapshots or None, **options}
+    plan, given = _plan(given, "algos", LEAGUE_ALGORITHMS, destination)
+    history = _snapshot_folder(given, plan, folder and folder / "snapshots", destination)
     tables, pictures, replace = [], [], False
     if folder and destination:
-        tables = [folder / file_name(algorithm.name) for algorithm, _ in plan.learners]
+        tables = [folder / name for name in _distinct_file_names(plan)]
         pictures = [folder / "learning-curves.png", folder / "cross-table.png"]
         destination.check(tables + pictures)
         replace = destination.may_replace
 
-    with run_league(plan, destination, tables, given, progress, workers) as run:
-        agents = run.agents()
-        # Agents of one seat meet the built-in players anyway, without being ranked among them.
-        ranked = [] if len(plan.seats) == 1 and len(agents) > 1 else list(BUILT_IN)
-        result = tournament([*agents, *ranked])
+    with run_league(plan, destination, tables, given, progress, workers, None, history) as run:
+        agents, seconds = run.agents(), run.seconds
+        run.members.clear()  # Their working tables are as large as the agents.
+        result = judge_league(plan, agents, tables + pictures, seconds)
         if pictures:
             plot_learning_curves(agents, pictures[0], replace)
-            plot_cross_table(result, pictures[1], replace)
-    return LeagueResult(agents, list(map(evaluate, agents)), result, tables + pictures, run.seconds)
+            plot_cross_table(result.tournament, pictures[1], replace)
+    return result
+
+
+def _plan(
+    given: dict[str, Any], key: str, usual: Sequence[str], destination: Destination | None
+) -> tuple[Plan, dict[str, Any]]:
+    """The plan, and the options with those of the run that is resumed. `key` has the algorithms."""
+    everything = destination.with_saved_options(given) if destination else given
+    options = {name: value for name, value in everything.items() if name not in (key, "snapshots")}
+    resuming = bool(destination and destination.resuming)
+    plan = make_plan(as_list(everything.get(key)) or usual, resuming, **options)
+    return destination.as_it_began(plan, given) if destination else plan, everything
+
+
+def _snapshot_folder(
+    given: dict[str, Any], plan: Plan, folder: Any, destination: Destination | None
+) -> Path | None:
+    if not given.get("snapshots"):
+        return None
+    if not destination or not isinstance(plan.task, Game):
+        raise InputError("snapshots are agent files, so they need out and a board game")
+    if any(folder.glob("*.npz")) and not destination.resuming:
+        raise InputError(
+            f"{folder} holds another run's snapshots; move them, or choose another --out"
+        )
+    return Path(folder)
 
 
 def file_name(algo: str) -> str:
-    """A file name for an agent of `algo`, which may be `folder/file.py:function`."""
-    return re.sub(r"[^\w-]", "_", algo.rpartition(":")[2]) + ".npz"
+    """A file name for an agent of `algo`, which may be `folder/file.py:function alpha=0.1`."""
+    return re.sub(r"[^\w.=-]+", "_", re.sub(r"(?i)^.*?\.py:", "", algo))[:100] + ".npz"
 
 
-def _without(options: dict[str, Any], name: str) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if key != name}
+def _distinct_file_names(plan: Plan) -> list[str]:
+    names = [file_name(algorithm.name) for algorithm, _ in plan.learners]
+    if len({name.lower() for name in names}) == len(names):
+        return names
+    return [f"{number}-{name}" for number, name in enumerate(names, 1)]

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from grid._support.errors import InputError
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
@@ -125,9 +124,7 @@ def tournament(
     from selfplay.judging import tournament
     from selfplay.show import judging_json, screen, tournament_text
 
-    if force and out is None:
-        raise InputError("--force would do nothing without --out: a fresh folder is made")
-    with output_folder("tournament", out) as folder:
+    with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
         result = tournament.tournament(
             entrants,

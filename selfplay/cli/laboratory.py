@@ -7,34 +7,30 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from grid._support.options import MAPS, Force, Json, Slip, StepReward, option
+from grid._support.options import MAPS, Force, Json, option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
     Folder,
     Resume,
     Workers,
+    WorldOption,
     output_folder,
     resume_advice,
     with_training_options,
 )
+from selfplay.learning.catalogue import PREDICTORS
 
-SWEPT = ("alpha", "epsilon", "gamma", "n")
-
-Seeds = Annotated[int | None, option("Runs of each variant. Default: 20.", metavar="N")]
-MaxSteps = Annotated[
-    int | None, option("On a world, cut episodes off here. Default: 1000.", metavar="N")
+Seeds = Annotated[
+    int | None, option("Runs of each variant. Default: 20, or 5 above 16 cells.", metavar="N")
 ]
 
 
-@with_training_options(repeatable=SWEPT)
+@with_training_options(sweeping=True, worlds=True)
 def compare(
     algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
     seeds: Seeds = None,
-    world: Annotated[str | None, option(f"Learn on a grid: {MAPS}.", metavar="MAP")] = None,
-    slip: Slip = None,
-    step_reward: StepReward = None,
-    max_steps: MaxSteps = None,
+    world: WorldOption = None,
     out: Folder = None,
     force: Force = False,
     resume: Resume = False,
@@ -45,17 +41,18 @@ def compare(
 ) -> None:
     """Find which algorithm learns faster, over many seeds.
 
-    Repeat --alpha, --epsilon, --gamma or --n to try every combination.
+    Repeat any setting, or --against, to try every combination.
     """
     from selfplay.api.comparing import compare
 
-    options |= {"slip": slip, "step_reward": step_reward, "max_steps": max_steps}
     work = partial(compare, algo, world=world, scheduler=scheduler, **options)
-    _report("compare", partial(work, seeds=seeds, workers=workers, force=force), out, resume, json)
+    _report("compare", partial(work, seeds=seeds, workers=workers), out, force, resume, json)
 
 
 @with_training_options(
-    repeatable=SWEPT, only=("episodes", "seed", "alpha", "gamma", "n", "initial_value")
+    sweeping=True,
+    worlds=True,
+    only=("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value"),
 )
 def predict(
     map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],
@@ -65,12 +62,9 @@ def predict(
     ] = None,
     algo: Annotated[
         list[str] | None,
-        option("Repeatable: td0, n-step-td, monte-carlo or file.py:function.", metavar="A"),
+        option(f"Repeatable: {', '.join(PREDICTORS)} or file.py:function.", metavar="A"),
     ] = None,
     seeds: Seeds = None,
-    slip: Slip = None,
-    step_reward: StepReward = None,
-    max_steps: MaxSteps = None,
     out: Folder = None,
     force: Force = False,
     resume: Resume = False,
@@ -80,23 +74,22 @@ def predict(
 ) -> None:
     """Estimate a policy's values by TD and Monte Carlo.
 
-    Repeat --alpha, --gamma or --n to try every combination.
+    Repeat any setting to try every combination.
     """
     from selfplay.api.comparing import predict
 
-    options |= {"slip": slip, "step_reward": step_reward, "max_steps": max_steps}
     work = partial(predict, map_, policy, algo, **options)
-    _report("predict", partial(work, seeds=seeds, workers=workers, force=force), out, resume, json)
+    _report("predict", partial(work, seeds=seeds, workers=workers), out, force, resume, json)
 
 
 def _report(
-    command: str, work: Callable[..., Any], out: Path | None, resume: bool, json: bool
+    command: str, work: Callable[..., Any], out: Path | None, force: bool, resume: bool, json: bool
 ) -> None:
-    from selfplay.lab.results import as_json
+    from selfplay.lab.comparison import as_json
     from selfplay.show.comparison_text import show_comparison
 
-    with output_folder(command, out, resume) as folder, resume_advice(folder):
-        result = work(out=folder, resume=resume, progress=True)
+    with output_folder(command, out, resume, force) as folder, resume_advice(folder):
+        result = work(out=folder, force=force, resume=resume, progress=True)
     if json:
         print(to_json(as_json(result)))
     else:

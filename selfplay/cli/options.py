@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,22 +11,40 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter
 
-from grid._support.options import option
+from grid._support.errors import InputError
+from grid._support.options import MAPS, Goal, Legend, Slip, Start, StepReward, option
 from grid._support.terminal import command_line
+from selfplay.learning import catalogue
+from selfplay.learning.settings import DECLARED, Declaration
+from selfplay.training.run_options import RUN_OPTIONS, SWEEPABLE, flag_text
 
 ALGORITHMS = (
-    "sarsa, q-learning, expected-sarsa, n-step-sarsa, monte-carlo or file.py:function; "
-    "put afterstate- before any of them"
+    f"{', '.join(catalogue.ALGORITHMS)} or file.py:function; put afterstate- before any of them, "
+    "and settings of its own after it, as in sarsa,alpha=0.1"
 )
 PLAYERS = "random, heuristic, minimax, an agent file, a CSV table or file.py:function"
 
 
 PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]
 GameOption = Annotated[
-    str | None,
-    option("The board, of up to 16 cells. Default: 3x3x3.", "--game", metavar="ROWSxCOLSxK"),
+    str | None, option(RUN_OPTIONS["game"].help, "--game", metavar=RUN_OPTIONS["game"].metavar)
 ]
-Misere = Annotated[bool, option("A line loses.", "--misere")]
+Misere = Annotated[bool, option(RUN_OPTIONS["misere"].help, "--misere")]
+Gravity = Annotated[bool, option(RUN_OPTIONS["gravity"].help, "--gravity")]
+WorldOption = Annotated[str | None, option(f"Learn on a grid: {MAPS}.", metavar="MAP")]
+Snapshots = Annotated[
+    bool, option("Also save the learners as they stand along the way.", "--snapshots")
+]
+_WORLD_OPTIONS: dict[str, Any] = {
+    "slip": Slip,
+    "step_reward": StepReward,
+    "legend": Legend,
+    "start": Start,
+    "goal": Goal,
+    "max_steps": Annotated[
+        int | None, option("In a world, cut episodes off here. Default: 1000.", metavar="N")
+    ],
+}
 Resume = Annotated[bool, option("Continue the interrupted run at --out.", "--resume")]
 Folder = Annotated[
     Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="DIR")
@@ -35,82 +52,54 @@ Folder = Annotated[
 Workers = Annotated[int | None, option("How many cores to use. Default: all.", metavar="N")]
 
 
-def _whole_number(text: str) -> int:
-    if not re.fullmatch(r"-?\d{1,30}(e\d{1,2})?|\d{1,3}([,_]\d{3})+", text):
-        raise BadParameter(f"{text!r} is not a whole number")
-    return int(float(text.replace(",", "")))
+def _command_line_option(name: str, declared: Declaration, repeatable: bool) -> Any:
+    flag, kind, more = flag_text(name), declared.read, {}
+    if kind is bool:
+        flag += f"/--no-{flag[2:]}" if name in DECLARED else ""
+    elif kind not in (int, float, str):
+        kind, more = str, {"parser": _as_parser(declared.read)}
+    info = option(declared.help, flag, metavar=declared.metavar or None, **more)
+    return Annotated[(GenericAlias(list, kind) if repeatable else kind) | None, info]
 
 
-_SCHEDULES = "0.1, falling (1:0.01, 1:0.01:exp, 1:0.01@EPISODES)"
-TRAINING: dict[str, tuple[Any, Any]] = {
-    "episodes": (
-        int,
-        option(
-            "How many games to train for, such as 50000, 50,000 or 5e4.",
-            metavar="N",
-            parser=_whole_number,
-        ),
-    ),
-    "seed": (int, option("Default: 0.", metavar="S")),
-    "seats": (str, option("Default: both.", "--as", metavar="x|o|both")),
-    "against": (str, option("Default: league.", metavar="league|self|PLAYER")),
-    "preset": (
-        str,
-        option(
-            "Gives the defaults of the options below; see docs/training.md. textbook: the plain "
-            "algorithm, against random. quick: few episodes, against itself.",
-            metavar="default|textbook|quick",
-        ),
-    ),
-    "game": (str, GameOption.__metadata__[0]),  # type: ignore[attr-defined]
-    "misere": (bool, Misere.__metadata__[0]),  # type: ignore[attr-defined]
-    "exploiter": (
-        bool,
-        option(
-            "Add each learner's exact best response to the league. Default: above 9 cells.",
-            "--exploiter/--no-exploiter",
-        ),
-    ),
-    "alpha": (str, option(f"Step size: {_SCHEDULES} or visits:3.", metavar="SCHEDULE")),
-    "epsilon": (str, option(f"Chance of a random move: {_SCHEDULES}.", metavar="SCHEDULE")),
-    "gamma": (float, option("Discount, from 0 to 1.", metavar="G")),
-    "n": (int, option("Rewards gathered before bootstrapping.", "--n", metavar="N")),
-    "afterstates": (bool, option("One value per resulting board.", "--afterstates")),
-    "symmetry": (bool, option("Share values among turned boards.", "--symmetry/--no-symmetry")),
-    "random_openings": (
-        int,
-        option("Start training games with up to K random plies.", metavar="K"),
-    ),
-    "initial_value": (float, option("What untried moves are worth.", metavar="V")),
-    "o_noise": (float, option("How often league rivals move at random as O.", metavar="P")),
-    "x_noise": (float, option("The same, as X.", metavar="P")),
-}
+def _as_parser(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return read(text)
+        except InputError as error:
+            raise BadParameter(str(error)) from None
+
+    return parse
 
 
 def with_training_options(
-    repeatable: tuple[str, ...] = (), only: tuple[str, ...] = tuple(TRAINING)
+    sweeping: bool = False, worlds: bool = False, only: tuple[str, ...] | None = None
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command every training option. Those that the user set arrive in `**options`."""
+    """Give a command the declared options. Those that the user set arrive in `**options`."""
+    repeatable = SWEEPABLE if sweeping else ("against",)
+    annotations = (_WORLD_OPTIONS if worlds else {}) | {
+        name: _command_line_option(name, declared, name in repeatable)
+        for name, declared in (RUN_OPTIONS | DECLARED).items()
+        if only is None or name in only
+    }
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         *own, _ = inspect.signature(command).parameters.values()
         shared = [
-            inspect.Parameter(
-                name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=None,
-                annotation=Annotated[
-                    (GenericAlias(list, kind) if name in repeatable else kind) | None, info
-                ],
-            )
-            for name, (kind, info) in TRAINING.items()
-            if name in only
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each)
+            for name, each in annotations.items()
+            if name not in [parameter.name for parameter in own]
         ]
 
         @functools.wraps(command)
         def with_options(**arguments: Any) -> None:
-            unset = [name for name in only if arguments[name] is None]
-            command(**{name: value for name, value in arguments.items() if name not in unset})
+            for name in (parameter.name for parameter in shared):
+                value = arguments.pop(name)
+                if value not in (None, []):
+                    arguments[name] = (
+                        value[0] if isinstance(value, list) and len(value) == 1 else value
+                    )
+            command(**arguments)
 
         with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
         with_options.__annotations__ = {each.name: each.annotation for each in own + shared}
@@ -120,12 +109,14 @@ def with_training_options(
 
 
 @contextmanager
-def output_folder(command: str, out: Path | None, resume: bool = False) -> Iterator[Path]:
+def output_folder(
+    command: str, out: Path | None, resume: bool = False, force: bool = False
+) -> Iterator[Path]:
     """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
     from selfplay.storage.result_files import fresh_folder
     from selfplay.storage.saved_options import require_out_to_resume
 
-    require_out_to_resume(out, resume)
+    require_out_to_resume(out, resume, force)
     folder = out or fresh_folder(command)
     try:
         yield folder

@@ -4,13 +4,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
+from grid._support.errors import InputError
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
     Folder,
     Resume,
+    Snapshots,
     Workers,
+    WorldOption,
     output_folder,
     resume_advice,
     with_training_options,
@@ -27,6 +30,7 @@ def league(
     force: Force = False,
     resume: Resume = False,
     workers: Workers = None,
+    snapshots: Snapshots = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -37,9 +41,16 @@ def league(
     from selfplay.api import training
     from selfplay.show import training_json, training_text
 
-    with output_folder("league", out, resume) as folder, resume_advice(folder):
+    with output_folder("league", out, resume, force) as folder, resume_advice(folder):
         result = training.league(
-            algo, out=folder, force=force, resume=resume, workers=workers, progress=True, **options
+            algo,
+            out=folder,
+            force=force,
+            resume=resume,
+            workers=workers,
+            snapshots=snapshots,
+            progress=True,
+            **options,
         )
     if json:
         print(to_json(training_json.league(result)))
@@ -47,9 +58,10 @@ def league(
         training_text.show_league(result)
 
 
-@with_training_options()
+@with_training_options(worlds=True)
 def train(
     algo: Annotated[str | None, option(f"{ALGORITHMS}. Default: sarsa.", metavar="A")] = None,
+    world: WorldOption = None,
     out: Annotated[
         Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz")
     ] = None,
@@ -57,24 +69,41 @@ def train(
     resume: Resume = False,
     trace: Annotated[bool, option("Print the last episode update by update.", "--trace")] = False,
     trace_episode: Annotated[int | None, option("Trace this episode.", metavar="N")] = None,
+    snapshots: Snapshots = False,
     json: Json = False,
     **options: Any,
 ) -> None:
     """Train one agent and judge it."""
     from selfplay.api import training
     from selfplay.judging.verdicts import evaluate
-    from selfplay.show import training_json, training_text
+    from selfplay.show import training_json, training_text, world_report
+    from selfplay.training.world_agent import WorldAgent
 
     with ExitStack() as stack:
         if out is None:
-            folder = stack.enter_context(output_folder("train", None, resume))
+            folder = stack.enter_context(output_folder("train", None, resume, force))
             out = folder / training.file_name(algo or "sarsa")
         stack.enter_context(resume_advice(out))
+        if trace and trace_episode is not None:
+            raise InputError("--trace is for the last episode; with --trace-episode, leave it out")
         traced = trace if trace_episode is None else trace_episode
         agent = training.train(
-            algo, out=out, force=force, resume=resume, trace=traced, progress=True, **options
+            algo,
+            world=world,
+            out=out,
+            force=force,
+            resume=resume,
+            trace=traced,
+            snapshots=snapshots,
+            progress=True,
+            **options,
         )
-    if json:
+    if isinstance(agent, WorldAgent):
+        if json:
+            print(to_json(world_report.as_json(agent) | {"out": out}))
+        else:
+            world_report.show_world_agent(agent, out, traced is not False)
+    elif json:
         print(to_json(training_json.trained(agent, evaluate(agent), out)))
     else:
         training_text.show_trained(agent, evaluate(agent), out, traced is not False)

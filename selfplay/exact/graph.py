@@ -117,9 +117,9 @@ class Graph:
     def cell_of(self, board: Board, move: int) -> int:
         return next(cell for cell, found in self.moves_by_cell(board).items() if found == move)
 
-    def greedy(self, scores: Floats, slot: Ints | None = None, out: Floats | None = None) -> Floats:
+    def greedy(self, scores: Floats | Ints, slot: Ints | None = None) -> Floats:
         """The policy that picks evenly among the best moves. Move `m` scores `scores[slot[m]]`."""
-        policy = np.empty(self.moves) if out is None else out
+        policy = np.empty(self.moves)
         slot = np.arange(self.moves, dtype=np.int32) if slot is None else slot
         _share_among_best(self.first_move, np.asarray(scores, np.float64), slot, policy)
         return policy

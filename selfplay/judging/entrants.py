@@ -7,13 +7,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from grid._support.errors import InputError, require_whole
 from grid._support.terminal import progress_bar
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
-from selfplay.parallel import stop_if_abandoned, thread_pool
+from selfplay.parallel import thread_pool
 from selfplay.players.agent import Agent
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import (
@@ -27,7 +27,9 @@ from selfplay.players.lookup import (
 )
 from selfplay.players.player import Player, has_graph, is_exact
 from selfplay.training.league import League
-from selfplay.training.plan import Plan, PlanOptions, make_plans
+from selfplay.training.opponents import read_mix
+from selfplay.training.plan import Plan
+from selfplay.training.read_options import make_plans
 
 EntrantLike: TypeAlias = PlayerLike | Algorithm
 
@@ -72,7 +74,7 @@ def gather_entrants(
     seeds: int | None,
     games: int | None,
     time_limit: float | None,
-    options: PlanOptions,
+    options: dict[str, Any],
     progress: bool,
     cleanup: ExitStack,
 ) -> tuple[list[Entrant], dict[str, str], list[str]]:
@@ -101,12 +103,11 @@ def gather_entrants(
         require_whole("seeds", seeds, 1, 1000)
     may_sample = not has_graph(game) or any(map(_is_function, opened.values()))
     _refuse_idle_options({**options, "seeds": seeds, "games": games}, bool(algorithms), may_sample)
-    check_time_limit(time_limit, [*opened.values(), options.get("against")])
+    opponents = [each.who for each in read_mix(options.get("against"))]
+    check_time_limit(time_limit, [*opened.values(), *opponents])
     options = options | {"game": game}
-    opponent = None
-    if (against := options.get("against")) is not None and _is_function(against):
-        options["against"] = opponent = seat_at(against, game, time_limit)
-        cleanup.callback(opponent.close)
+    if any(map(is_function_file, opponents)):
+        options["time_limit"] = time_limit
     plans = make_plans(list(algorithms.values()), **options) if algorithms else []
 
     def admit(index: int) -> Entrant | None:
@@ -135,7 +136,7 @@ def gather_entrants(
     order = sorted(admitted)
     names = distinct_names([given[i] for i in order], [admitted[i].name for i in order])
     present = [_renamed(admitted[index], name) for index, name in zip(order, names, strict=True)]
-    return present, dict(sorted(broken.items())), opponent.notes if opponent else []
+    return present, dict(sorted(broken.items())), plans[0].notes if plans else []
 
 
 def _is_function(player: PlayerLike) -> bool:
@@ -184,7 +185,6 @@ def _train_in_stages(plan: Plan) -> tuple[Agent, dict[str, Agent]]:
     league = League(plan)
     earlier: dict[str, Agent] = {}
     while not league.finished:
-        stop_if_abandoned()
         league.play_round()
         for stage, share in STAGES.items():
             if stage not in earlier and league.round >= share * league.rounds:

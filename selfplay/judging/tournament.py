@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import permutations
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from selfplay.judging.standings import Place, Standing, rank_entrants, standing_
 from selfplay.judging.verdicts import check_sampling_options
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.player import PlayerFault
-from selfplay.training.plan import PlanOptions
 
 _REPEATS_WITHOUT_SEEDS = 10
 _GAMES_PER_ENTRANT = 6000
@@ -79,7 +78,7 @@ def tournament(
     games: int | None = None,
     time_limit: float | None = None,
     progress: bool = False,
-    **options: Unpack[PlanOptions],
+    **options: Any,
 ) -> Tournament:
     """Let every entrant meet every other, as X and as O. If any plays one seat only, rank each
     seat by itself, against the built-in players.

@@ -1,17 +1,14 @@
 """The unit of an experiment: one variant, trained once with one seed."""
 
-import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grid._support.terminal import to_json
 from selfplay.judging.verdicts import SeatReport
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a run found. Every curve is exact, and has a point for each of `episodes`."""
+    """What a run found. Every curve has a point for each of `episodes`."""
 
     episodes: list[int]
     curves: dict[str, list[float]]
@@ -23,7 +20,8 @@ class Outcome:
     path_steps: int | None = None
     """None if that path never ends."""
     values: list[float] | None = None
-    """From `predict`: the estimate for each cell, row by row."""
+    """From `predict`: the estimate for each state; on a map, row by row."""
+    diverged: bool = False
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Outcome":
@@ -40,18 +38,3 @@ class Run(Outcome):
     variant: str
     algo: str
     seed: int
-
-
-@dataclass(frozen=True)
-class Variant:
-    """An algorithm with its settings."""
-
-    name: str
-    algo: str
-    settings: dict[str, Any]
-    """Everything but the seed that decides a run's outcome."""
-    train: Callable[[int], Outcome]
-    """From a seed to the outcome. It can be pickled, for other processes and machines."""
-
-    def key(self, seed: int) -> str:
-        return hashlib.sha256(to_json([self.settings, seed]).encode()).hexdigest()[:24]

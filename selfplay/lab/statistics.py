@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -56,18 +57,16 @@ def mean_interval(samples: Floats) -> tuple[Floats, Floats]:
 
 
 def estimate(measure: Measure, runs: list[Run]) -> Estimate:
-    from scipy.special import bdtr
+    from scipy.stats import quantile_test
 
     samples = np.sort([measure.of(run) for run in runs]).astype(np.float64)
     if measure.by_median:
         # The interval from order statistics, which needs no assumption and allows "never".
-        seeds = len(samples)
-        outside = int(np.sum(bdtr(np.arange(seeds), seeds, 0.5) <= SIGNIFICANCE / 2))
-        ends = samples[[outside - 1, -outside]] if outside else (np.nan, np.nan)
-        numbers = samples[seeds // 2], *ends
+        interval: Any = quantile_test(samples).confidence_interval(1 - SIGNIFICANCE)
+        numbers = [samples[len(samples) // 2], interval.low, interval.high]
     else:
         mean, half = mean_interval(samples)
-        numbers = mean, *np.clip([mean - half, mean + half], *measure.limits)
+        numbers = [mean, *np.clip([mean - half, mean + half], *measure.limits)]
     return Estimate(*(float(number) if np.isfinite(number) else None for number in numbers))
 
 

@@ -1,55 +1,110 @@
-"""Algorithms by name, and users' own rules. Both reach the loop through `compile_rule`."""
+"""Algorithms and exploration rules by name. Built in or the user's, they reach the loop alike."""
 
-import hashlib
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from grid._support.errors import InputError
-from grid._support.jit import compile_cached
-from selfplay.learning import rules
-from selfplay.learning.rules import Step
+from grid._support.jit import compile_cached, vectorising
+from selfplay.learning import exploration, targets
+from selfplay.learning.catalogue import ALGORITHMS, EXPLORATIONS, Traits
+from selfplay.learning.exploration import Choice
+from selfplay.learning.own_code import compile_afresh, fingerprint
+from selfplay.learning.settings import read_setting
+from selfplay.learning.targets import Step
 from selfplay.user_code import is_function_reference, load_function
 
 Rule: TypeAlias = Callable[[Step], float]
 
-WHOLE_EPISODE = 10**9
 AFTERSTATE = "afterstate-"
-_BUILT_IN: dict[str, tuple[Rule, int]] = {
-    "sarsa": (rules.sarsa, 1),
-    "q-learning": (rules.q_learning, 1),
-    "expected-sarsa": (rules.expected_sarsa, 1),
-    "n-step-sarsa": (rules.sarsa, 3),
-    "monte-carlo": (rules.sarsa, WHOLE_EPISODE),
-}
 LEAGUE_ALGORITHMS = ("sarsa", "q-learning", "afterstate-sarsa")
+_BEFORE_A_SETTING = re.compile(r"[ ,]+(?=[a-z_-]+=)")
+
+
+@dataclass(frozen=True)
+class Code:
+    """A function that the loop calls through a pointer, so that it is compiled once for all."""
+
+    argument: type
+    function: Callable[..., Any] = field(compare=False)
+    """A built-in's plain function, or a user's already compiled."""
+    name: str
+    fingerprint: str = ""
+    """Changes when a user's function does; empty for a built-in."""
+
+    @property
+    def compiled(self) -> Any:
+        if self.fingerprint:
+            return self.function
+        return _compile_built_in(self.function, self.argument)
+
+
+@cache
+def signature_for(argument: type) -> Any:
+    import numba
+
+    row = np.zeros(1)
+    if argument is Choice:
+        return numba.void(numba.typeof(Choice(row, row, 0.0, row)))
+    part_of_table = np.zeros((2, 3))[:, :2]
+    step = Step(0.0, 0.0, 0.0, row, 0, row, 0.0, 0.0, row, part_of_table, 0.0)
+    return numba.float64(numba.typeof(step))
+
+
+@cache
+def _compile_built_in(function: Callable[..., Any], argument: type) -> Any:
+    with vectorising(False):
+        return compile_cached(function, signature_for(argument))
+
+
+def _own_code(function: Any, argument: Any) -> Code:
+    function, word = getattr(function, "py_func", function), argument.__name__.lower()
+    if not inspect.isfunction(function) or len(inspect.signature(function).parameters) != 1:
+        raise InputError(f"a rule is a plain function of one argument: def my_rule({word}): ...")
+    fields = tuple(f"{word}.{name}" for name in argument._fields)
+    with vectorising(False):
+        compiled = compile_afresh(function, signature_for(argument), fields)
+    return Code(argument, compiled, function.__name__.strip("<>"), fingerprint(function))
+
+
+def find_exploration(rule: str | Callable[[Choice], None]) -> Code:
+    """A built-in's name, a function or `file.py:function`."""
+    if callable(rule):
+        return _own_code(rule, Choice)
+    if (name := str(rule).lower()) in EXPLORATIONS:
+        return Code(Choice, getattr(exploration, name.replace("-", "_")), name)
+    if is_function_reference(str(rule)):
+        return _own_code(load_function(rule), Choice)
+    raise InputError(
+        f"unknown exploration {rule!r}; choose from {', '.join(EXPLORATIONS)} or file.py:function"
+    )
 
 
 @dataclass(frozen=True)
 class Algorithm:
-    """A rule, how many steps it waits for by default, and whether it values afterstates."""
+    """An update rule, an exploration rule, and what its name says about the settings."""
 
     name: str
-    n: int
-    afterstates: bool
-    fingerprint: str = ""
-    """Changes when a user's rule does; empty for a built-in."""
-    source: Rule = field(default=rules.sarsa, compare=False)
-    """A built-in's plain function, or a user's rule already compiled."""
+    rule: Code
+    traits: Traits
+    own_tables: int = 0
+    own_start: float | None = None
+    """What its own tables hold at first; None for the initial value."""
+    options: dict[str, Any] = field(default_factory=dict, hash=False)
+    """Settings of its own, which override those that a league's members share."""
+    exploration: Code = field(default=find_exploration("epsilon-greedy"))
 
     @property
     def identity(self) -> str:
         """What a saved run must match before it is resumed."""
-        return f"{self.name} {self.fingerprint}".strip()
-
-    @property
-    def rule(self) -> Rule:
-        return self.source if self.fingerprint else _compile_built_in(self.source)
+        own = [f"{self.own_tables}x{self.own_start}"] * bool(self.own_tables)
+        parts = self.name, self.rule.fingerprint, self.exploration.fingerprint, *own
+        return " ".join(filter(None, parts))
 
 
 AlgorithmLike: TypeAlias = str | Rule | Algorithm
@@ -62,93 +117,47 @@ def as_list(algos: AlgorithmLike | Sequence[AlgorithmLike] | None) -> list[Algor
     return list(algos or ())
 
 
-def is_algorithm_name(name: object) -> bool:
-    return isinstance(name, str) and name.lower().removeprefix(AFTERSTATE) in _BUILT_IN
+def is_algorithm_name(text: object) -> bool:
+    name = _BEFORE_A_SETTING.split(text)[0] if isinstance(text, str) else ""
+    return name.lower().removeprefix(AFTERSTATE) in ALGORITHMS
 
 
-def find_algorithm(algo: AlgorithmLike) -> Algorithm:
-    """A built-in's name, a function or `file.py:function`. Text may start with `afterstate-`."""
-    if isinstance(algo, Algorithm):
-        return algo
-    if callable(algo):
-        return _own_algorithm(algo, afterstates=False)
-    name = str(algo)
+def split_settings(text: str) -> tuple[str, dict[str, Any]]:
+    """The name and the settings in text such as `sarsa alpha=0.1` or `sarsa,alpha=0.1`."""
+    name, *written = _BEFORE_A_SETTING.split(text.strip())
+    return name, dict(read_setting(*each.split("=", 1)) for each in written)
+
+
+def find_algorithm(algo: AlgorithmLike, **options: Any) -> Algorithm:
+    """A built-in's name, a function or `file.py:function`, with settings of its own if given.
+
+    Text may start with `afterstate-`, and may end in settings, as in `sarsa alpha=0.1`.
+    """
+    if isinstance(algo, str):
+        algo, written = split_settings(algo)
+        options = written | options
+    found = algo if isinstance(algo, Algorithm) else _find_rule(algo)
+    words = [f"{name}={getattr(value, '__name__', value)}" for name, value in options.items()]
+    return replace(found, name=" ".join([found.name, *words]), options=found.options | options)
+
+
+def _find_rule(algo: Any) -> Algorithm:
+    name = "" if callable(algo) else str(algo)
     afterstates = name.lower().startswith(AFTERSTATE)
-    if is_algorithm_name(name):
-        rule, n = _BUILT_IN[name.lower().removeprefix(AFTERSTATE)]
-        return Algorithm(name.lower(), n, afterstates, source=rule)
-    if is_function_reference(name):
-        return _own_algorithm(load_function(name.removeprefix(AFTERSTATE)), afterstates)
-    raise InputError(
-        f"unknown algorithm {name!r}; choose from {', '.join(_BUILT_IN)}, "
-        f"one of these after {AFTERSTATE!r}, or file.py:function"
-    )
-
-
-def _own_algorithm(rule: Rule, afterstates: bool) -> Algorithm:
-    rule = getattr(rule, "py_func", rule)
-    if not inspect.isfunction(rule) or len(inspect.signature(rule).parameters) != 1:
-        raise InputError("a rule is a plain function of one argument: def my_rule(step): ...")
-    name = (AFTERSTATE if afterstates else "") + rule.__name__.strip("<>")
-    return Algorithm(name, 1, afterstates, fingerprint(rule), compile_rule(rule))
-
-
-@cache
-def rule_signature() -> Any:
-    import numba
-
-    return numba.float64(numba.typeof(Step(0.0, 0.0, 0.0, np.zeros(1), 0, 0.0)))
-
-
-@cache
-def _compile_built_in(rule: Rule) -> Rule:
-    return compile_cached(rule, rule_signature(), _nrt=True)  # type: ignore[no-any-return]
-
-
-def compile_rule(rule: Rule) -> Rule:
-    """Compile a user's rule afresh, so that an edit always counts, and with its indices checked."""
-    import numba
-
-    try:
-        return numba.njit(rule_signature(), boundscheck=True)(rule)  # type: ignore[no-any-return]
-    except Exception as error:  # Numba's errors have no common base class.
-        raise InputError(_explain_compiler_error(rule, error)) from error
-
-
-def _explain_compiler_error(rule: Rule, error: Exception) -> str:
-    lines = [line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines()]
-    reason = next((line for line in lines if line and "pipeline" not in line), repr(error))
-    reason = re.sub(r"Step\(float64.*?int64, float64\)", "Step", reason)
-    if conversion := re.match(r"No conversion from (.*) to float64", reason):
-        reason = f"it must return one number, the target, but returns {conversion[1]}"
-    where = next((line.rstrip(":") for line in lines if line.startswith('File "')), "")
-    return (
-        f"rule {rule.__name__!r} does not compile: {reason[:200]}\n"
-        + (f"  {where}\n" if where else "")
-        + f"A rule may use step.{', step.'.join(Step._fields)}, arithmetic, math and NumPy. "
-        "A helper that it calls needs @numba.njit."
-    )
-
-
-def fingerprint(rule: Callable[..., Any]) -> str:
-    """A digest of a function's code and of the outside values that it reads."""
-    seen: set[object] = set()
-
-    def describe(thing: Any) -> object:
-        thing = getattr(thing, "py_func", thing)
-        if inspect.isfunction(thing) and thing not in seen:
-            seen.add(thing)
-            used = inspect.getclosurevars(thing)
-            read = {**used.globals, **used.nonlocals}
-            for module in filter(inspect.ismodule, list(read.values())):
-                names = set(thing.__code__.co_names) & set(vars(module))
-                read |= {f"{module.__name__}.{name}": vars(module)[name] for name in names}
-            outside = sorted(read.items())
-            return describe(thing.__code__), [(name, describe(value)) for name, value in outside]
-        if inspect.iscode(thing):
-            return thing.co_code, thing.co_names, [describe(item) for item in thing.co_consts]
-        if isinstance(thing, np.ndarray):
-            return thing.tobytes()
-        return getattr(thing, "__name__", thing)
-
-    return hashlib.sha256(repr(describe(rule)).encode()).hexdigest()[:16]
+    bare = name[len(AFTERSTATE) :] if afterstates else name
+    if bare.lower() in ALGORITHMS:
+        traits = ALGORITHMS[bare.lower()]
+        function = getattr(targets, traits.rule)
+        name, rule = name.lower(), Code(Step, function, traits.rule)
+    elif callable(algo) or is_function_reference(bare):
+        function = algo if callable(algo) else load_function(bare)
+        rule = _own_code(function, Step)
+        name, traits = AFTERSTATE * afterstates + rule.name, Traits(rule.name)
+    else:
+        raise InputError(
+            f"unknown algorithm {name!r}; choose from {', '.join(ALGORITHMS)}, "
+            f"one of these after {AFTERSTATE!r}, or file.py:function"
+        )
+    declared = vars(getattr(function, "py_func", function))
+    tables = declared.get("own_tables", 0), declared.get("own_start")
+    return Algorithm(name, rule, traits._replace(afterstates=afterstates), *tables)

@@ -1,28 +1,42 @@
-"""A table that learns: the Python side of the compiled loop."""
+"""Values that learn: the Python side of the compiled loop."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from grid._support.arrays import Ints
+from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from grid._support.jit import compile_cached, kernel
-from selfplay.learning import loop
-from selfplay.learning.algorithms import Algorithm, rule_signature
-from selfplay.learning.loop import EPSILON_GREEDY, Environment, Episode, Matches, Memory, Method
+from grid._support.jit import compile_cached, kernel, vectorising
+from selfplay.learning.algorithms import Algorithm, Code, find_exploration, signature_for
+from selfplay.learning.choosing import FaultyChancesError, fill_policy
+from selfplay.learning.graph_task import OneSlot
+from selfplay.learning.loop import play_episodes
+from selfplay.learning.loop_state import (
+    LEARNER,
+    NO_MOVE,
+    STEP_NOTES,
+    Matches,
+    Method,
+    Notes,
+    Starts,
+    rates,
+)
 from selfplay.learning.schedules import parse_schedule
 from selfplay.learning.settings import Settings
 
-_MOST_ACTIONS = 16
+GREEDY = find_exploration("epsilon-greedy")
+"""With an ε of 0."""
 
 
 class Update(NamedTuple):
     """One update of the last episode. `next_move` is None where it bootstrapped on nothing."""
 
     seat: int
+    state: int
     move: int
     reward: float
     next_move: int | None
@@ -33,58 +47,96 @@ class Update(NamedTuple):
 
 
 class Learner:
-    """One table, its algorithm and its own random numbers. Move `m` uses slot `slot[m]`."""
+    """An algorithm, the features that hold its values, and its own random numbers."""
 
     def __init__(
         self,
-        environment: Environment,
-        slot: Ints,
-        slots: int,
+        task: Any,
+        features: Any,
         algorithm: Algorithm,
         settings: Settings,
-        seed: int | list[int],
-        behaviour: int = EPSILON_GREEDY,
+        seed: list[int],
+        most_actions: int,
+        step_limit: int,
+        follows: int = LEARNER,
     ) -> None:
-        self.environment = environment
+        self.task, self.features = task, features
         self.algorithm = algorithm
-        self.settings = settings
         self.random = np.random.Generator(np.random.SFC64(seed))  # NumPy's fastest generator.
-        self._seed = np.ravel(seed).tolist()
+        self._seed = seed
         self.episodes = 0
-        self.memory = Memory(
-            slot.view(np.uint32),
-            np.full(slots, float(settings.initial_value)),
-            np.zeros(slots, np.int64),
+        self._limits = step_limit, follows
+        self.follow_schedules_of(settings)
+        tables = 1 + algorithm.own_tables
+        self._notes = Notes(
+            np.zeros((2, step_limit), STEP_NOTES).view(np.recarray),
+            np.zeros(2, np.int64),
+            np.zeros((tables + 2, most_actions)),
+            np.zeros(tables),
         )
+
+    def follow_schedules_of(self, settings: Settings) -> None:
+        """Take up `settings`, over whose episodes the schedules then run."""
+        self.settings, (step_limit, follows) = settings, self._limits
+        exploring = getattr(settings, settings.exploring)
         self.method = Method(
             parse_schedule("alpha", settings.alpha, settings.episodes),
-            parse_schedule("epsilon", settings.epsilon, settings.episodes),
+            parse_schedule(settings.exploring, exploring, settings.episodes, np.inf),
             float(settings.gamma),
             int(settings.n),
-            int(settings.random_openings),
-            behaviour,
+            float(settings.lam),
+            cuts_traces=settings.lam > 0 and self.algorithm.traits.off_policy,
+            counts_visits=self.algorithm.exploration != GREEDY,
+            rewards=settings.rewards,
+            step_limit=step_limit,
+            follows=follows,
         )
-        shape = (2, environment.step_limit + 1)
-        self._episode = Episode(
-            np.zeros(2, np.int64),
-            np.zeros(shape, np.uint32),
-            *np.zeros((7, *shape)),
-            np.zeros(_MOST_ACTIONS),
-        )  # type: ignore[call-arg]
 
-    @property
-    def epsilon(self) -> float:
-        return loop.scheduled(self.method.epsilon, self.episodes)
+    def play(
+        self, matches: Matches, starts: Starts, until: int, greedily: Method | None = None
+    ) -> None:
+        """Learn until `until` episodes have been played. Where the pauses fall changes nothing.
 
-    def play(self, matches: Matches, until: int) -> None:
-        """Learn until `until` episodes have been played. Where the pauses fall changes nothing."""
-        state = self.environment, self.memory, self.method, matches, self._episode, self.random
-        play_episodes = _compiled_loop((*state, 0, 0))
-        rule = self.algorithm.rule
-        if self.algorithm.fingerprint:
-            _seed_rule(hash((*self._seed, self.episodes)) % 2**32)
+        With `greedily`, that method takes the place of its own, and it does not explore.
+        """
+        rule, explore = self.algorithm.rule, GREEDY if greedily else self.algorithm.exploration
+        arguments = self.task, self.features, greedily or self.method, self._notes, matches, starts
+        with self._running_own_code():
+            episodes = self.episodes, until
+            _call(play_episodes, [rule, explore], *arguments, self.random, episodes)
+        self.episodes = until
+
+    def policy(self, moves: int, exploring: bool) -> Floats:
+        """The chance of each of the first `moves` moves of a graph: greedy, or while exploring."""
+        explore = self.algorithm.exploration if exploring else GREEDY
+        amount = rates(self.method, self.episodes)[1] if exploring else 0.0
+        policy = np.zeros(moves)
+        with self._running_own_code():
+            _call(fill_policy, [explore], self.task, self.features, self._notes, amount, policy)
+        return policy
+
+    def last_updates(self) -> Iterator[Update]:
+        """The updates of the last episode, seat by seat."""
+        for seat, taken in enumerate(self._notes.taken):
+            for step in filter(lambda step: step.alpha >= 0, self._notes.steps[seat, :taken]):
+                next_move = None if step.next_move == NO_MOVE else int(step.next_move)
+                numbers = map(float, (step.target, step.alpha, step.old_value, step.new_value))
+                where = seat, int(step.state), int(step.move)
+                yield Update(*where, float(step.gathered), next_move, *numbers)
+
+    @contextmanager
+    def _running_own_code(self) -> Iterator[None]:
+        rule, explore = self.algorithm.rule, self.algorithm.exploration
+        own = [repr(code.name) for code in (rule, explore) if code.fingerprint]
+        if own:
+            _seed_own_code(hash((*self._seed, self.episodes)) % 2**32)
         try:
-            play_episodes(rule, *state, self.episodes, until)
+            yield
+        except FaultyChancesError:
+            raise InputError(
+                f"exploration rule {explore.name!r} must fill choice.chances with finite numbers "
+                "that are not negative, and not all 0"
+            ) from None
         except FloatingPointError:
             raise InputError(
                 f"rule {self.algorithm.name!r} gave a target that is NaN or infinite. Look for a "
@@ -92,48 +144,43 @@ class Learner:
                 "bound. At the end of an episode, discount is 0 and next_values is [0]"
             ) from None
         except Exception as error:
+            if not own:
+                raise
             raise InputError(
-                f"rule {self.algorithm.name!r} raised {type(error).__name__}: {error}. "
-                "next_values holds only the legal actions, and a single 0 at the end of an episode"
+                f"rule {' or '.join(own)} raised {type(error).__name__}: {error}. Its arrays hold "
+                "only the legal actions, and next_values a single 0 at the end of an episode"
             ) from error
-        self.episodes = until
-
-    def last_updates(self) -> Iterator[Update]:
-        """The updates of the last episode, seat by seat."""
-        episode = self._episode
-        for seat, steps in enumerate(episode.steps):
-            for step in range(steps):
-                later = step + self.method.n
-                yield Update(
-                    seat,
-                    int(episode.move[seat, step]),
-                    float(episode.gathered[seat, step]),
-                    int(episode.move[seat, later]) if later < steps else None,
-                    float(episode.target[seat, step]),
-                    float(episode.alpha[seat, step]),
-                    float(episode.old_value[seat, step]),
-                    float(episode.new_value[seat, step]),
-                )
 
 
 @kernel
-def _seed_rule(seed: int) -> None:
+def _seed_own_code(seed: int) -> None:
     """A user's rule may draw from these generators, which Numba keeps for each thread."""
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
 
 
-_loop: Any = None
+_compiled: dict[object, Any] = {}
 _compiling = Lock()
 
 
-def _compiled_loop(arguments: tuple[Any, ...]) -> Any:
-    """The loop, compiled once for all rules: it calls the rule through a pointer."""
-    global _loop
+def _call(
+    function: Callable[..., None], pointers: list[Code], task: Any, features: Any, *more: Any
+) -> None:
+    """Call `function`, which is compiled once for each kind of task and features.
+
+    Its first arguments are declared as pointers, so that it need not be compiled for each rule.
+    """
+    kind = function, type(task), type(features)
     with _compiling:
-        if _loop is None:
+        if kind not in _compiled:
             import numba
 
-            types = numba.types.FunctionType(rule_signature()), *map(numba.typeof, arguments)
-            _loop = compile_cached(loop.play_episodes, numba.void(*types))
-    return _loop
+            types = [numba.types.FunctionType(signature_for(code.argument)) for code in pointers]
+            types += map(numba.typeof, (task, features, *more))
+            # A table's loops run over a few actions, and vector instructions only slow those.
+            with vectorising(not isinstance(features, OneSlot)):
+                _compiled[kind] = compile_cached(
+                    function, numba.void(*types), no_cfunc_wrapper=True
+                )
+        rules = [code.compiled for code in pointers]
+    _compiled[kind](*rules, task, features, *more)

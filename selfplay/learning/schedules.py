@@ -1,9 +1,11 @@
-"""How α and ε change during a run."""
+"""How α, ε and their like change during a run."""
 
+import math
 import re
 from typing import NamedTuple
 
 from grid._support.errors import InputError, require_number
+from grid._support.jit import inlined
 
 LINEAR, EXPONENTIAL, VISITS = range(3)
 
@@ -19,11 +21,26 @@ class Schedule(NamedTuple):
     span: float
 
 
-def parse_schedule(name: str, setting: float | str, episodes: int) -> Schedule:
+@inlined
+def scheduled(schedule: Schedule, episode: int) -> float:
+    progress = min(episode / schedule.span, 1.0)
+    if schedule.shape == EXPONENTIAL:
+        return schedule.start * math.pow(schedule.end / schedule.start, progress)
+    return schedule.start + (schedule.end - schedule.start) * progress
+
+
+@inlined
+def step_size(schedule: Schedule, scheduled_alpha: float, visits: int) -> float:
+    if schedule.shape == VISITS:
+        return schedule.start / (schedule.start - 1 + visits)
+    return scheduled_alpha
+
+
+def parse_schedule(name: str, setting: float | str, episodes: int, most: float = 1) -> Schedule:
     """Read `0.1`, `1:0.01`, `1:0.01:exp`, `1:0.01@5000` or, for α, `visits:3`."""
     text = str(setting).strip().lower()
 
-    def number(word: str, low: float = 0, high: float = 1) -> float:
+    def number(word: str, low: float = 0, high: float = most) -> float:
         try:
             value = float(word)
         except ValueError:

@@ -1,85 +1,174 @@
-"""Settings are data: checked once, and saved with whatever they trained."""
+"""Every setting of a learner, each declared once. Its flag, its help, its check, its place in
+sweeps and its place in saved files all come from that declaration.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypedDict
+A field's default is the value that the setting had before it existed, and that is what a stored run
+which lacks it gets. The defaults that users meet are in `training/presets.py`.
+"""
 
-from grid._support.errors import InputError, require_number, require_whole
-from selfplay.learning.algorithms import WHOLE_EPISODE, Algorithm
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from grid._support.errors import InputError, require_choice, require_number, require_whole
+from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
+from selfplay.learning.rewards import parse_rewards
 from selfplay.learning.schedules import parse_schedule
 
 MAX_EPISODES = 2_000_000_000
+MOST_PATTERNS = 1000
+MATCHMAKING = ("prioritised", "uniform", "latest")
 
 
-class Options(TypedDict, total=False):
-    """Keyword arguments that override a preset; see `Settings`. None keeps the preset's value."""
-
-    episodes: int | None
-    alpha: float | str | None
-    epsilon: float | str | None
-    gamma: float | None
-    n: int | None
-    afterstates: bool | None
-    symmetry: bool | None
-    random_openings: int | None
-    initial_value: float | None
-    o_noise: float | None
-    x_noise: float | None
+class Declaration(NamedTuple):
+    read: Callable[[str], Any]
+    """Turns the text on a command line into a value. `bool` makes a pair of flags."""
+    metavar: str
+    help: str
+    check: Callable[[str, Any], object] = lambda name, value: None
+    needs: tuple[str, ...] = ()
+    """What must be true of a run for the setting to act; see `training/circumstances.py`."""
+    flag: str = ""
+    """Only where it is not the name of the field."""
 
 
+def setting(default: Any, *declaration: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"declared": Declaration(*declaration, **more)})
+
+
+def whole_number(text: str) -> int:
+    """Read 50000, 50,000 or 5e4."""
+    if not re.fullmatch(r"-?\d{1,30}(e\d{1,2})?|\d{1,3}([,_]\d{3})+", text):
+        raise InputError(f"{text!r} is not a whole number")
+    return int(float(text.replace(",", "")))
+
+
+def _whole(low: int, high: int) -> Callable[[str, Any], None]:
+    return lambda name, value: require_whole(name, value, low, high)
+
+
+def _number(low: float, high: float) -> Callable[[str, Any], None]:
+    return lambda name, value: require_number(name, value, low, high)
+
+
+def _schedule(most: float = 1) -> Callable[[str, Any], object]:
+    return lambda name, value: parse_schedule(name, value, 1, most)
+
+
+def _check_alpha(name: str, value: Any) -> None:
+    alpha = parse_schedule(name, value, 1)
+    if alpha.start == alpha.end == 0:
+        raise InputError("alpha must be above 0, or nothing is learned")
+
+
+_FALLING = "0.1, or falling: 1:0.01, 1:0.01:exp, 1:0.01@EPISODES"
+
+
+# fmt: off
 @dataclass(frozen=True)
 class Settings:
-    episodes: int
-    alpha: float | str
-    """The step size: a number or a schedule."""
-    epsilon: float | str
-    """The chance of a random move: a number or a schedule."""
-    gamma: float
-    n: int = 1
-    """How many rewards a target gathers before it bootstraps."""
-    afterstates: bool = False
-    symmetry: bool = False
-    random_openings: int = 0
-    """Each episode starts with up to this many random plies."""
-    initial_value: float = 0.0
-    o_noise: float = 0.0
-    """How often a learner or snapshot that sits opposite as O plays a random move instead."""
-    x_noise: float = 0.0
+    episodes: int = setting(
+        1, whole_number, "N", "How many episodes to train for, such as 50000, 50,000 or 5e4.",
+        _whole(1, MAX_EPISODES))
+    alpha: float | str = setting(
+        0.1, str, "SCHEDULE", f"Step size: {_FALLING}; or visits:3.",
+        _check_alpha)
+    epsilon: float | str = setting(
+        0.0, str, "SCHEDULE", f"Chance of a random move: {_FALLING}.",
+        _schedule(), ("epsilon",))
+    gamma: float = setting(
+        1.0, float, "G", "Discount, from 0 to 1.",
+        _number(0, 1))
+    n: int = setting(
+        1, int, "N", "Rewards gathered before bootstrapping.",
+        _whole(1, WHOLE_EPISODE), ("waiting",))
+    afterstates: bool = setting(
+        False, bool, "", "One value per resulting board.",
+        needs=("board", "either layout"))
+    symmetry: bool = setting(
+        False, bool, "", "Share values among turned and flipped boards.",
+        needs=("board",))
+    random_openings: int = setting(
+        0, int, "K", "Start training games with up to K random plies.",
+        _whole(0, 64), ("board",))
+    initial_value: float = setting(
+        0.0, float, "V", "What untried moves are worth.",
+        _number(-1e6, 1e6), ("table",))
+    o_noise: float = setting(
+        0.0, float, "P", "How often the league's learners and snapshots move at random as O.",
+        _number(0, 1), ("board", "league"))
+    x_noise: float = setting(
+        0.0, float, "P", "The same, as X.",
+        _number(0, 1), ("board", "league"))
+    exploiter: bool = setting(
+        False, bool, "", "Also train against the lines that beat the learner, found by search.",
+        needs=("board", "exploitable"))
+    lam: float = setting(
+        0.0, float, "L", "How slowly eligibility traces fade, from 0 to 1.",
+        _number(0, 1), ("traces",), flag="lambda")
+    exploration: str = setting(
+        "epsilon-greedy", str, "RULE", f"{', '.join(EXPLORATIONS)} or file.py:function.",
+        needs=("choosing",))
+    temperature: float | str = setting(
+        0.1, str, "SCHEDULE", "For softmax: the higher, the more even the chances. Default: 0.1.",
+        _schedule(1e6), ("temperature",))
+    confidence: float | str = setting(
+        0.5, str, "SCHEDULE", "For ucb: the weight of the bonus for few visits. Default: 0.5.",
+        _schedule(1e6), ("confidence",))
+    rewards: tuple[float, float, float] = setting(
+        (1.0, 0.0, -1.0), parse_rewards, "WIN,DRAW,LOSS", "What a game pays. Default: 1,0,-1.",
+        needs=("board",))
+    self_play: float | str = setting(
+        0.0, str, "SCHEDULE", "The share of league games in which a learner takes both seats.",
+        _schedule(), ("board", "league"))
+    matchmaking: str = setting(
+        "prioritised", str, "|".join(MATCHMAKING), "How the league chooses opponents.",
+        lambda name, value: require_choice(name, value, MATCHMAKING), ("board", "league"))
+    final_sweep: bool = setting(
+        False, bool, "", "End with one episode from every move of every position.",
+        needs=("board", "table", "both seats"))
+    patterns: int = setting(
+        0, int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
+        _whole(0, MOST_PATTERNS), ("board",))
+    # fmt: on
 
     def __post_init__(self) -> None:
-        require_whole("episodes", self.episodes, 1, MAX_EPISODES)
-        parse_schedule("epsilon", self.epsilon, self.episodes)
-        alpha = parse_schedule("alpha", self.alpha, self.episodes)
-        if alpha.start == alpha.end == 0:
-            raise InputError("alpha must be above 0, or nothing is learned")
-        require_number("gamma", self.gamma, 0, 1)
-        require_whole("n", self.n, 1, WHOLE_EPISODE)
-        require_whole("random_openings", self.random_openings, 0, 16)
-        require_number("the initial value", self.initial_value, -1e6, 1e6)
-        require_number("O's noise", self.o_noise, 0, 1)
-        require_number("X's noise", self.x_noise, 0, 1)
+        object.__setattr__(self, "rewards", parse_rewards(self.rewards))
+        for name, value in vars(self).items():
+            DECLARED[name].check(flag_of(name), value)
 
-    def adjusted(
-        self, algorithm: Algorithm, options: Options, rivals: Sequence[Algorithm] = ()
-    ) -> "Settings":
-        """These settings with what the algorithm implies and the user gave.
+    @staticmethod
+    def from_stored(stored: dict[str, Any]) -> "Settings":
+        """Settings from any version's file: those that it lacks did not yet exist."""
+        return Settings(**{name: value for name, value in stored.items() if name in DECLARED})
 
-        Any rule can wait n steps, but where one of the `rivals` is named for it, n is meant for it.
-        """
-        for name in options:
-            if name not in Options.__annotations__:
-                raise InputError(f"there is no option {name!r}; docs/training.md lists them")
-        given: dict[str, Any] = {
-            name: plain(value) for name, value in options.items() if value is not None
-        }
-        afterstates = algorithm.afterstates or given.get("afterstates", self.afterstates)
-        others_wait = algorithm.n == 1 and any(1 < rival.n < WHOLE_EPISODE for rival in rivals)
-        if "n" in given:
-            require_whole("n", given["n"], 1, WHOLE_EPISODE)
-        keeps_its_own = algorithm.n == WHOLE_EPISODE or others_wait
-        n = algorithm.n if keeps_its_own else given.get("n", algorithm.n)
-        given.update(n=n, afterstates=afterstates)
-        return replace(self, **given)
+    @property
+    def exploring(self) -> str:
+        """The name of the setting that says how much to explore. Users' rules are given ε."""
+        return EXPLORATIONS.get(self.exploration, "epsilon")
+
+
+DECLARED: dict[str, Declaration] = {
+    each.name: each.metadata["declared"] for each in fields(Settings)
+}
+
+
+def flag_of(name: str) -> str:
+    return DECLARED[name].flag or name.replace("_", "-")
+
+
+def read_setting(word: str, text: str) -> tuple[str, Any]:
+    """A field's name and value, from text such as `lambda=0.5`."""
+    name = next((each for each in DECLARED if word in (each, flag_of(each))), None)
+    if name is None:
+        raise InputError(f"there is no setting {word!r}; docs/training.md lists them")
+    switches = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+    try:
+        read = DECLARED[name].read
+        return name, switches[text.lower()] if read is bool else read(text)
+    except (KeyError, ValueError) as error:
+        expected = DECLARED[name].metavar or "on or off"
+        raise InputError(f"write {word}={expected}, not {word}={text}") from error
 
 
 def plain(value: Any) -> Any:

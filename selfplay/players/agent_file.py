@@ -1,58 +1,101 @@
 """Agent files. The format is described in docs/files.md."""
 
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from grid._support.arrays import Ints
+from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
 from selfplay.game.rules import MAX_CELLS, SEAT_NAMES, Game
-from selfplay.learning.settings import Settings
-from selfplay.players.agent import MEASURES, Agent, History, Record, Training
+from selfplay.learning.settings import MOST_PATTERNS, Settings
+from selfplay.patterns.network import lay_out
+from selfplay.patterns.shapes import MOST_PATTERN_CELLS
+from selfplay.patterns.weights import PatternTables
+from selfplay.players.agent import (
+    MEASURES,
+    Agent,
+    History,
+    PatternAgent,
+    Record,
+    TableAgent,
+    Training,
+)
 from selfplay.storage.archive import Archive, read_archive, write_archive
 from selfplay.tables.layouts import Layout
 from selfplay.tables.table import Table
 
-VERSION = 1
+TABLE_VERSION, PATTERN_VERSION = 1, 2
 _MOST_HISTORY = 100_000
 
 
 def save(agent: Agent, path: PathLike, force: bool = False) -> None:
     """Write an agent file atomically. An existing file is replaced only with `force`."""
-    header = {
+    if not isinstance(agent, Agent):
+        raise InputError(f"only a trained agent can be saved, and this is a {type(agent).__name__}")
+    header: dict[str, Any] = {
         "game": str(agent.game),
         "seats": [SEAT_NAMES[seat] for seat in agent.seats],
         "training": agent.training,
     }
     arrays = {
-        "keys": agent.table.keys,
-        "values": agent.table.values,
         "history_episodes": agent.history.episodes,
         "history_measures": agent.history.measures,
     }
-    write_archive(check_output(path, force, ".npz"), "agent", VERSION, header, arrays, force)
+    version = TABLE_VERSION
+    if isinstance(agent, TableAgent):
+        arrays |= {"keys": agent.table.keys, "values": agent.table.values}
+        arrays |= {} if agent.visits is None else {"visits": agent.visits}
+    elif isinstance(agent, PatternAgent):
+        version, header["shapes"] = PATTERN_VERSION, agent.tables.shapes
+        arrays["weights"] = agent.tables.weights
+    path = check_output(path, force, ".npz")
+    write_archive(
+        path, "agent", version, header, arrays, force, compress=version == PATTERN_VERSION
+    )
 
 
 def load(path: PathLike) -> Agent:
     """Read an agent file. The agent is named after the file."""
     path = Path(path)
-    with read_archive(path, "agent", VERSION) as archive:
+    with read_archive(path, "agent", PATTERN_VERSION) as archive:
         game = Game.parse(archive.header["game"])
         seats = {("x",): (0,), ("o",): (1,), ("x", "o"): (0, 1)}[tuple(archive.header["seats"])]
-        training = _read_training(archive.header["training"])
-        table = _read_table(archive, game, training.settings)
-        return Agent(path.stem, table, seats, training, _read_history(archive))
+        training, history = _read_training(archive.header["training"]), _read_history(archive)
+        if archive.header["version"] == PATTERN_VERSION:
+            tables = _read_patterns(archive, game, training.settings)
+            return PatternAgent(path.stem, tables, seats, training, history)
+        table, visits = _read_table(archive, game, training.settings), None
+        if archive.has("visits"):
+            visits = archive.array("visits", np.uint16, len(table.keys)).reshape(table.keys.shape)
+        return TableAgent(path.stem, table, seats, training, history, visits)
 
 
-def _read_training(fields: dict[str, Any]) -> Training:
-    settings = Settings(**fields["settings"])
-    opponents = {name: Record(*map(int, row)) for name, row in fields["opponents"].items()}
-    fields.update(settings=settings, opponents=opponents)
-    return Training(**fields)
+def _read_training(stored: dict[str, Any]) -> Training:
+    # Release 0.1.0 kept `exploiter` beside the settings.
+    settings = Settings.from_stored({"exploiter": stored.get("exploiter")} | stored["settings"])
+    opponents = {name: Record(*map(int, row)) for name, row in stored["opponents"].items()}
+    known = {each.name: stored[each.name] for each in fields(Training) if each.name in stored}
+    return replace(Training(**known), settings=settings, opponents=opponents)
+
+
+def _read_patterns(archive: Archive, game: Game, settings: Settings) -> PatternTables:
+    shapes = tuple(map(tuple, archive.header["shapes"]))
+    if len(shapes) > MOST_PATTERNS or not all(
+        len(set(shape) & set(range(game.cells))) == len(shape) <= MOST_PATTERN_CELLS
+        for shape in shapes
+    ):
+        raise ValueError(f"its patterns are not those of game {game}")
+    _, slots = lay_out(game, shapes, bool(settings.symmetry))
+    weights = archive.array("weights", np.int32, 2 * slots).reshape(2, slots)
+    return PatternTables(game, shapes, bool(settings.symmetry), weights, settings.rewards)
 
 
 def _read_table(archive: Archive, game: Game, settings: Settings) -> Table:
+    if not game.enumerable:
+        raise ValueError(f"game {game} is too large for a whole table")
     layout = Layout(bool(settings.afterstates), bool(settings.symmetry))
     keys = archive.array("keys", np.int32, game.most_moves)
     values = archive.array("values", np.float64, keys.size)

@@ -12,7 +12,7 @@ import numpy as np
 
 from grid._support.errors import InputError
 from selfplay.game.board import Board
-from selfplay.learning.rules import Step
+from selfplay.learning.targets import Step
 from selfplay.players.chance import find_generators, seeded
 from selfplay.user_code import describe_failure
 

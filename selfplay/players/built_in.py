@@ -1,16 +1,17 @@
 """The players that need no training: `random`, `heuristic` and `minimax`."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from grid._support.arrays import Floats
+from grid._support.errors import InputError
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, X
-from selfplay.players.player import Player
+from selfplay.players.player import Player, evenly_among_best
 
 
 def _random(graph: Graph) -> Floats:
@@ -39,15 +40,28 @@ BUILT_IN: dict[str, Callable[[Graph], Floats]] = {
 
 class BuiltInPlayer(Player):
     def __init__(self, name: str, game: Game) -> None:
+        if name == "minimax" and not game.enumerable:
+            raise InputError(
+                f"minimax needs the whole game, and {game} is too large for that; "
+                "search:heuristic or search:AGENT looks as far ahead as it can"
+            )
         self.name, self.game = name, game
 
     def policy(self, graph: Graph) -> Floats:
         return _policy(self.name, graph)
 
     def probabilities(self, board: Board) -> dict[int, float]:
-        if self.name == "random":  # It needs no graph.
-            return {cell: 1 / len(board.legal_moves) for cell in board.legal_moves}
-        return super().probabilities(board)
+        if self.name == "minimax":
+            return super().probabilities(board)
+        marks = board.x_marks, board.o_marks
+        cells = self.game.rules.every_cell
+        if self.name == "heuristic":
+            cells = self.game.rules.obvious_cells(marks[board.seat], marks[1 - board.seat])
+        return evenly_among_best({cell: cells >> cell & 1 for cell in board.legal_moves})
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return super().fingerprint if self.game.enumerable else self.name
 
 
 @lru_cache(maxsize=4)

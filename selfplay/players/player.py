@@ -112,6 +112,12 @@ class Player(ABC):
             )
 
 
+def evenly_among_best(scores: dict[int, float]) -> dict[int, float]:
+    best = max(scores.values())
+    ties = sum(score == best for score in scores.values())
+    return {cell: (score == best) / ties for cell, score in scores.items()}
+
+
 def draw_cell(cells: Iterable[int], chances: Iterable[float], luck: float) -> int:
     """The cell on which `luck`, from 0 to 1, falls when the chances are laid end to end."""
     for cell, chance in zip(cells, chances, strict=True):

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grid._support.figures import literal, save_figure
-from grid.worlds.world import FREE, GridWorld
-from selfplay.lab.results import Comparison
+from grid.show.terrain_picture import draw_terrain
+from grid.worlds.world import GridWorld
+from selfplay.lab.comparison import Comparison
 from selfplay.lab.statistics import mean_interval
 from selfplay.show.curve_panels import add_legend, curve_panels
 
@@ -59,7 +60,7 @@ def _frame_returns(panel: "Axes", optimum: float, means: "np.ndarray") -> None:
 
 
 def _draw_paths(panel: "Axes", world: GridWorld, result: Comparison) -> None:
-    panel.imshow(world.kind != FREE, cmap="Greys", vmin=0, vmax=1.6)
+    draw_terrain(panel, world)
     panel.set(xticks=[], yticks=[])
     for index, variant in enumerate(result.summary):
         paths = Counter(tuple(run.path or ()) for run in result.runs_of(variant))

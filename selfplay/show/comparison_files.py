@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from selfplay.lab.experiment import SWEPT
-from selfplay.lab.results import Comparison, as_json
+from grid._support.sheets import is_number
+from selfplay.lab.comparison import Comparison, as_json
 from selfplay.lab.runs import Run
+from selfplay.lab.variants import written
 from selfplay.show.comparison_figure import plot_comparison
 from selfplay.storage.result_files import as_text, write_csv, write_json
 
@@ -13,11 +14,13 @@ def save_comparison(result: Comparison, force: bool) -> None:
     picture, curves, runs, everything = result.files
     measures, names = result.study.measures, list(result.runs[0].curves)
 
+    columns = list(dict.fromkeys(["alpha", "epsilon", "gamma", "n", *result.swept]))
+
     def about(run: Run) -> list[object]:
-        settings = [result.settings[run.variant][key] for key in SWEPT]
+        settings = [written(result.settings[run.variant][key]) for key in columns]
         return [as_text(run.variant), as_text(run.algo), *map(_setting_cell, settings), run.seed]
 
-    header = ["variant", "algo", *SWEPT, "seed"]
+    header = ["variant", "algo", *columns, "seed"]
     points = (
         [*known, *point]
         for run, known in zip(result.runs, map(about, result.runs), strict=True)
@@ -35,4 +38,4 @@ def save_comparison(result: Comparison, force: bool) -> None:
 
 def _setting_cell(setting: object) -> object:
     """A spreadsheet would take the schedule 1:0.01 for a time of day."""
-    return as_text(setting) if isinstance(setting, str) and ":" in setting else setting
+    return as_text(setting) if isinstance(setting, str) and not is_number(setting) else setting

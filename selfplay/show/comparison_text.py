@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from grid._support.words import counted
-from selfplay.lab.results import Comparison
+from selfplay.lab.comparison import Comparison
 from selfplay.lab.statistics import Estimate
 from selfplay.show.screen import heading, saved, say, table
 

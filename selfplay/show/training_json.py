@@ -7,11 +7,10 @@ from selfplay.judging.league_result import LeagueResult
 from selfplay.judging.verdicts import Evaluation, seat_as_json
 from selfplay.players.agent import Agent
 from selfplay.show.judging_json import with_files
-from selfplay.training.results import TrainedAgent
 from selfplay.training.trace import TracedUpdate
 
 
-def trained(agent: TrainedAgent, verdict: Evaluation, path: Path) -> dict[str, Any]:
+def trained(agent: Agent, verdict: Evaluation, path: Path) -> dict[str, Any]:
     trace = [_update(update) for update in agent.trace]
     return _agent(agent, verdict) | {"seconds": agent.seconds, "out": path, "trace": trace}
 
@@ -27,6 +26,8 @@ def league(result: LeagueResult) -> dict[str, Any]:
 def _agent(agent: Agent, verdict: Evaluation) -> dict[str, Any]:
     opponents = {name: record._asdict() for name, record in agent.training.opponents.items()}
     return vars(agent.training) | {
+        "exploiter": agent.training.exploiter,
+        "notes": verdict.notes,
         "game": agent.game,
         "opponents": opponents,
         "unbeatable_from": agent.unbeatable_from,

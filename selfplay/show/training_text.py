@@ -10,9 +10,8 @@ from selfplay.players.agent import Agent
 from selfplay.show import screen
 from selfplay.show.screen import heading, saved, say, table
 from selfplay.show.tournament_text import show_tournament
+from selfplay.show.trace_text import show_trace
 from selfplay.show.verdict_text import show_evaluation, verdict_words
-from selfplay.training.results import TrainedAgent
-from selfplay.training.trace import TracedUpdate
 
 
 def show_league(result: LeagueResult) -> None:
@@ -22,9 +21,10 @@ def show_league(result: LeagueResult) -> None:
         f"Trained {counted(len(agents), 'learner')} on {agents[0].game} "
         f"for {episodes:,} episodes in all."
     )
+    say(" ".join(dict.fromkeys(map(starts_in_words, agents))))
     _opponents(agents)
     show_tournament(result.tournament)
-    heading("Verdicts, proved over every line of play")
+    heading("Verdicts" + ", proved over every line of play" * agents[0].game.enumerable)
     for agent, verdict in zip(agents, result.verdicts, strict=True):
         seats = [
             f"as {'XO'[seat]}, {verdict_words(report)}" for seat, report in verdict.seats.items()
@@ -34,16 +34,15 @@ def show_league(result: LeagueResult) -> None:
     _how_to_play(result.files[0])
 
 
-def show_trained(agent: TrainedAgent, verdict: Evaluation, path: Path, traced: bool) -> None:
+def show_trained(agent: Agent, verdict: Evaluation, path: Path, traced: bool) -> None:
     training = agent.training
     say(
         f"Trained {agent.name} on {agent.game} against {training.against} for "
         f"{counted(training.episodes, 'episode')} in {agent.seconds:.3f} s."
     )
+    say(starts_in_words(agent))
     if traced:
-        _trace(agent.trace)
-        if training.settings.n > 1:
-            say("Here r is the discounted sum of up to n rewards, and s' is n steps on.", "italic")
+        show_trace(agent.trace, training.settings)
     if len(training.opponents) > 1:
         _opponents([agent])
     say()
@@ -68,36 +67,11 @@ def _opponents(agents: list[Agent]) -> None:
     table(["opponent", *(agent.name for agent in agents)], rows)
 
 
-def _trace(updates: list[TracedUpdate]) -> None:
-    heading("The episode, update by update: new = old + alpha * TD error")
-    rows = [
-        [
-            update.board.to_move,
-            update.board.text,
-            str(update.move + 1),
-            f"{update.reward:.3g}",
-            update.next_board.text if update.next_board else "end",
-            "-" if update.next_move is None else str(update.next_move + 1),
-            *(
-                f"{n:.4f}"
-                for n in (
-                    update.old_value,
-                    update.target,
-                    update.td_error,
-                    update.alpha,
-                    update.new_value,
-                )
-            ),
-        ]
-        for update in updates
-    ]
-    table(
-        ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"],
-        rows,
-        left=(0, 1, 4),
-    )
-    if not updates:
-        say("The learner had no move in it.")
+def starts_in_words(agent: Agent) -> str:
+    """How the training games' first positions were chosen."""
+    plies, source = agent.training.settings.random_openings, agent.training.started_from
+    where = f"after 0 to {plies} random plies" if plies else "on the empty board"
+    return f"Training games began {where}." + (f" Values began as {source}'s." if source else "")
 
 
 def _how_to_play(path: Path) -> None:

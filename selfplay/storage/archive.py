@@ -19,11 +19,19 @@ _MOST_HEADER_BYTES = 1_000_000
 
 
 def write_archive(
-    path: Path, kind: str, version: int, header: dict[str, Any], arrays: dict[str, Any], force: bool
+    path: Path,
+    kind: str,
+    version: int,
+    header: dict[str, Any],
+    arrays: dict[str, Any],
+    force: bool,
+    compress: bool = False,
 ) -> None:
     text = to_json({"format": f"selfplay {kind}", "version": version} | header)
     with atomic_write(path, force) as file:
-        np.savez(file, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+        (np.savez_compressed if compress else np.savez)(
+            file, header=np.frombuffer(text.encode(), np.uint8), **arrays
+        )
 
 
 class Archive:
@@ -32,6 +40,9 @@ class Archive:
         self.header: dict[str, Any] = json.loads(
             self.array("header", np.uint8, _MOST_HEADER_BYTES).tobytes()
         )
+
+    def has(self, name: str) -> bool:
+        return f"{name}.npy" in self._zipped.namelist()
 
     def array(self, name: str, dtype: DTypeLike, most: int) -> NDArray[Any]:
         """Read an array, having first checked that it claims no more than `most` items."""

@@ -4,7 +4,6 @@ from typing import Any
 
 from grid._support.errors import InputError
 from selfplay.learning.settings import plain
-from selfplay.user_code import is_function_reference
 
 
 def storable(options: dict[str, Any]) -> dict[str, Any]:
@@ -12,9 +11,11 @@ def storable(options: dict[str, Any]) -> dict[str, Any]:
     saved file, nor run from one."""
 
     def is_data(value: object) -> bool:
-        if isinstance(value, list):
+        if isinstance(value, dict):
+            return is_data(list(value.items()))
+        if isinstance(value, list | tuple):
             return all(map(is_data, value))
-        return isinstance(value, int | float | str) and not is_function_reference(str(value))
+        return isinstance(value, int | float | str) and ".py:" not in str(value).lower()
 
     given = {name: plain(value) for name, value in options.items() if value is not None}
     return {name: value if is_data(value) else None for name, value in given.items()}
@@ -29,6 +30,8 @@ def recall(saved: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def require_out_to_resume(out: object, resume: bool) -> None:
+def require_out_to_resume(out: object, resume: bool, force: bool = False) -> None:
+    if force and not out:
+        raise InputError("--force would do nothing without --out: no file is there to replace")
     if resume and not out:
         raise InputError("--resume needs --out, to say which run to continue")

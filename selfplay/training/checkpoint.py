@@ -1,37 +1,38 @@
 """A league between two rounds, on disk, so that a resumed run ends with the same tables."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from grid._support.errors import InputError
-from selfplay.storage.archive import Archive, read_archive, write_archive
+from grid._support.terminal import to_json
+from selfplay.learning.settings import DECLARED, Settings
+from selfplay.storage.archive import read_archive, write_archive
 from selfplay.training.league import League, Member
+from selfplay.training.plan import Plan
 
 VERSION = 1
 
 
 def save_checkpoint(league: League, options: dict[str, Any], path: Path, force: bool) -> None:
     """`options` are kept so that the user need not repeat them."""
+    members = league.members
+    settings = {name: [getattr(member.settings, name) for member in members] for name in DECLARED}
     header = {
         "options": options,
-        "plan": league.plan.describe(),
+        "plan": league.plan.describe() | settings,
         "round": league.round,
-        "random": [member.learner.random.bit_generator.state for member in league.members],
-        "seconds": [member.seconds for member in league.members],
+        "random": [member.learner.random.bit_generator.state for member in members],
+        "seconds": [member.seconds for member in members],
     }
-    # Every row but the first is greedy, so knowing which moves it plays is enough.
-    arrays: dict[str, Any] = {
-        f"policy_{row}": np.packbits(league.policies[row] > 0) for row in _rows(league)
-    }
-    for index, member in enumerate(league.members):
-        memory = member.learner.memory
-        visited = memory.visits > 0
-        state = _small_arrays(member) | {
-            "visited": np.packbits(visited),
-            "values": memory.values[visited],
-            "visits": memory.visits[visited],
+    arrays = {name: league.arena.pack(league.rows[row]) for name, row in _rows(league).items()}
+    for index, member in enumerate(members):
+        visited, by_slot = member.learner.features.learned()
+        state = _small_arrays(member) | {"visited": np.packbits(visited)}
+        state |= {
+            name: np.ascontiguousarray(array[..., visited]) for name, array in by_slot.items()
         }
         arrays |= {f"{name}_{index}": array for name, array in state.items()}
     write_archive(path, "checkpoint", VERSION, header, arrays, force)
@@ -42,42 +43,66 @@ def saved_options(path: Path) -> dict[str, Any]:
         return dict(archive.header["options"])
 
 
+def as_it_began(plan: Plan, given_now: dict[str, Any], path: Path) -> Plan:
+    """`plan` with the stored run's settings, whatever today's defaults are."""
+    with read_archive(path, "checkpoint", VERSION) as archive:
+        then, options = archive.header["plan"], archive.header["options"]
+        stored = [
+            Settings.from_stored(
+                # Release 0.1.0 had one `exploiter` for all learners.
+                {
+                    name: each[index] if isinstance(each, list) else each
+                    for name, each in then.items()
+                    if name in DECLARED
+                }
+            )
+            for index in range(len(then["algo"]))
+        ]
+    now = plan.describe()
+    for name in DECLARED:
+        if given_now.get(name) is not None and to_json(given_now[name]) != to_json(
+            options.get(name)
+        ):
+            then[name] = [str(getattr(settings, name)) for settings in stored]
+            now[name] = [str(getattr(settings, name)) for _, settings in plan.learners]
+    for name, value in now.items():
+        if then.get(name) != value:
+            raise InputError(
+                f"cannot resume: the run began with {name} {then.get(name)}, now {value}. "
+                "Give the options it began with, or start afresh with --force in place of --resume"
+            )
+    algorithms = [algorithm for algorithm, _ in plan.learners]
+    return replace(plan, learners=tuple(zip(algorithms, stored, strict=True)))
+
+
 def restore_checkpoint(league: League, path: Path) -> None:
     with read_archive(path, "checkpoint", VERSION) as archive:
-        then, now = archive.header["plan"], league.plan.describe()
-        changes = [f"{key} {then[key]}, now {now[key]}" for key in now if then[key] != now[key]]
-        if not changes:
-            _restore(league, archive)
-    if changes:
-        raise InputError(
-            f"cannot resume: the run began with {changes[0]}. "
-            "Give the options it began with, or start afresh with --force in place of --resume"
-        )
+
+        def like(name: str, model: Any) -> Any:
+            return archive.array(name, model.dtype, model.size).reshape(model.shape)
+
+        league.round = range(league.rounds + 1)[archive.header["round"]]
+        for name, row in _rows(league).items():
+            league.rows[row] = league.arena.unpack(like(name, league.arena.pack(league.rows[row])))
+        for index, member in enumerate(league.members):
+            learner = member.learner
+            learner.episodes = [0, *member.round_ends][league.round]
+            learner.random.bit_generator.state = archive.header["random"][index]
+            member.seconds = float(archive.header["seconds"][index])
+            visited, by_slot = learner.features.learned()
+            packed = like(f"visited_{index}", np.packbits(visited))
+            visited = np.unpackbits(packed, count=len(visited)).astype(bool)
+            for name, array in by_slot.items():
+                array[..., visited] = like(f"{name}_{index}", array[..., visited])
+            for name, array in _small_arrays(member).items():
+                array[:] = like(f"{name}_{index}", array)
+            finite = all(np.isfinite(array).all() for array in by_slot.values())
+            if not finite or not np.all(member.matchmaker.recent >= 0):
+                raise ValueError("it holds numbers that no run produces")
 
 
-def _restore(league: League, archive: Archive) -> None:
-    def bits(name: str, count: int) -> Any:
-        return np.unpackbits(archive.array(name, np.uint8, count), count=count)
-
-    league.round = range(league.rounds + 1)[archive.header["round"]]
-    for row in _rows(league):
-        league.policies[row] = league.graph.greedy(bits(f"policy_{row}", league.graph.moves))
-    for index, member in enumerate(league.members):
-        learner, memory = member.learner, member.learner.memory
-        learner.episodes = [0, *member.round_ends][league.round]
-        learner.random.bit_generator.state = archive.header["random"][index]
-        member.seconds = float(archive.header["seconds"][index])
-        visited = bits(f"visited_{index}", len(memory.values)).astype(bool)
-        memory.values[visited] = archive.array(f"values_{index}", np.float64, len(visited))
-        memory.visits[visited] = archive.array(f"visits_{index}", np.int64, len(visited))
-        for name, array in _small_arrays(member).items():
-            array[:] = archive.array(f"{name}_{index}", array.dtype, array.size)
-        if not np.isfinite(memory.values).all() or not np.all(member.matchmaker.recent >= 0):
-            raise ValueError("it holds numbers that no run produces")
-
-
-def _rows(league: League) -> range:
-    return range(1, len(league.policies))
+def _rows(league: League) -> dict[str, int]:
+    return {f"policy_{row + 1}": row for row in range(league.roster.learning_rows)}
 
 
 def _small_arrays(member: Member) -> dict[str, Any]:

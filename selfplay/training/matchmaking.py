@@ -1,15 +1,16 @@
-"""Prioritised fictitious self-play: a learner meets more often those that trouble it.
+"""Who gets a learner's next games. By default it meets more often those that trouble it, which
+is prioritised fictitious self-play.
 
 Matchmaking sees the results of the games played, and nothing else.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from selfplay.game.rules import X
-from selfplay.learning.loop import LEARNER, Matches
+from selfplay.learning.loop_state import LEARNER, Matches
 from selfplay.players.agent import Record
 
 _FOCUS = 4
@@ -23,18 +24,23 @@ _EVENLY_SPREAD = np.arange(1, 378) * (np.sqrt(5) - 1) / 2 % 1
 class Opponent(NamedTuple):
     name: str
     row: int
-    """Its row among the fixed policies, or LEARNER for the learner itself."""
+    """Its row among the frozen rivals, or RANDOM, or LEARNER for the learner itself."""
     noise: tuple[float, float] = (0.0, 0.0)
     """How often it moves at random when the learner is X, and O."""
-    share: float = 0.0
+    share: float | None = None
     """A fixed share of the games. Opponents without one divide what is left."""
+    joins: int = 0
+    """The round from which it can be met."""
+    is_self_play: bool = False
+    """Whether it takes the scheduled part of what is left, before that is divided."""
 
 
 class Matchmaker:
     """Arranges one learner's games, a round at a time. Arrays are by seat, then opponent."""
 
-    def __init__(self, opponents: list[Opponent], seats: tuple[int, ...]) -> None:
+    def __init__(self, opponents: list[Opponent], seats: tuple[int, ...], method: str) -> None:
         self._opponents = opponents
+        self._focus = _FOCUS if method == "prioritised" else 0
         self._lineups = np.array(
             [
                 (LEARNER, opponent.row) if seat == X else (opponent.row, LEARNER)
@@ -44,24 +50,33 @@ class Matchmaker:
         )
         self._noise = np.array([each.noise[seat] for seat in seats for each in opponents])
         self._learner_is_x = self._lineups[:, :1] == LEARNER
-        self._fixed = np.array([[each.share for each in opponents]] * len(seats))
-        self._left = 1 - self._fixed.sum(axis=1, keepdims=True)
-        self.results: Ints = np.zeros((*self._fixed.shape, 3), np.int64)
+        self._fixed = np.array([each.share or 0.0 for each in opponents])
+        self._joins = np.array([each.joins if each.share is None else np.inf for each in opponents])
+        self._is_self_play = np.array([each.is_self_play for each in opponents])
+        self.results: Ints = np.zeros((len(seats), len(opponents), 3), np.int64)
         """The learner's wins, draws and losses."""
         self.recent: Floats = np.zeros(self.results.shape)
 
-    def shares(self) -> Floats:
+    def shares(self, round_: int, self_play: float) -> Floats:
         """The share of each seat's next games that each opponent gets."""
         # One imagined draw makes a stranger count as level.
         trouble = (self.recent @ (0, 0.5, 1) + 0.5) / (self.recent.sum(axis=2) + 1)
-        priority = trouble**_FOCUS * (self._fixed == 0)
-        return np.asarray(self._fixed + self._left * priority / priority.sum(axis=1, keepdims=True))
+        priority = trouble**self._focus * (self._joins <= round_)
+        priority /= np.maximum(priority.sum(axis=1, keepdims=True), 1e-300)
+        league = self_play * self._is_self_play + (1 - self_play) * priority
+        return np.asarray(self._fixed + (1 - self._fixed.sum()) * league)
 
-    def next_matches(self, policies: Floats) -> Matches:
-        limits = self.shares().cumsum()
-        order = limits.searchsorted(_EVENLY_SPREAD * limits[-1])
+    def next_matches(self, rivals: Any, round_: int, self_play: float) -> Matches:
+        limits = self.shares(round_, self_play).cumsum()
+        return self._matches(rivals, limits.searchsorted(_EVENLY_SPREAD * limits[-1]))
+
+    def matches_against(self, name: str, rivals: Any) -> Matches:
+        names = [opponent.name for opponent in self._opponents]
+        return self._matches(rivals, np.array([names.index(name)], np.int64))
+
+    def _matches(self, rivals: Any, order: Ints) -> Matches:
         results = np.zeros((len(self._lineups), 3), np.int64)
-        return Matches(policies, self._lineups, self._noise, order, results)
+        return Matches(rivals, self._lineups, self._noise, order, results)
 
     def record(self, matches: Matches) -> None:
         results = np.where(self._learner_is_x, matches.results, matches.results[:, ::-1])

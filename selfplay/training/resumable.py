@@ -12,11 +12,18 @@ from grid._support.files import PathLike, check_output
 from grid._support.terminal import progress_bar
 from selfplay.errors import Interrupted
 from selfplay.parallel import count_workers, deferred_interrupt, thread_pool
-from selfplay.players.agent_file import save
+from selfplay.players import agent_file
+from selfplay.players.agent import Agent
 from selfplay.storage.saved_options import recall, require_out_to_resume, storable
-from selfplay.training.checkpoint import restore_checkpoint, save_checkpoint, saved_options
+from selfplay.training.checkpoint import (
+    as_it_began,
+    restore_checkpoint,
+    save_checkpoint,
+    saved_options,
+)
 from selfplay.training.league import League
 from selfplay.training.plan import Plan
+from selfplay.training.world_agent import WorldAgent, save_world_agent
 
 CHECKPOINT_SECONDS = 20.0
 
@@ -34,7 +41,7 @@ class Destination:
 
     @staticmethod
     def at(checkpoint: PathLike | None, force: bool, resume: bool) -> "Destination | None":
-        require_out_to_resume(checkpoint, resume)
+        require_out_to_resume(checkpoint, resume, force)
         if not checkpoint:
             return None
         return Destination(Path(checkpoint), force, resume, resume and Path(checkpoint).exists())
@@ -45,6 +52,9 @@ class Destination:
 
     def with_saved_options(self, options: dict[str, Any]) -> dict[str, Any]:
         return recall(saved_options(self.checkpoint) if self.resuming else {}, options)
+
+    def as_it_began(self, plan: Plan, given_now: dict[str, Any]) -> Plan:
+        return as_it_began(plan, given_now, self.checkpoint) if self.resuming else plan
 
     def check(self, paths: list[Path]) -> None:
         if self.checkpoint.exists() and not self.may_replace:
@@ -58,6 +68,20 @@ class Destination:
             check_output(path, self.may_replace)
 
 
+def save(agent: Agent | WorldAgent, path: PathLike, force: bool = False) -> None:
+    """Write what training returned, atomically. An existing file is replaced only with `force`."""
+    if isinstance(agent, WorldAgent):
+        save_world_agent(agent, path, force)
+    else:
+        agent_file.save(agent, path, force)
+
+
+def _save_snapshots(league: League, agent_paths: list[Path], folder: Path) -> None:
+    for agent, path in zip(league.agents(), agent_paths, strict=True):
+        digits = len(str(agent.training.settings.episodes))  # So that names sort by age.
+        save(agent, folder / f"{path.stem}-{agent.training.episodes:0{digits}}.npz", force=True)
+
+
 @contextmanager
 def run_league(
     plan: Plan,
@@ -67,6 +91,7 @@ def run_league(
     progress: bool,
     workers: int | None = None,
     traced_episode: int | None = None,
+    snapshots: Path | None = None,
 ) -> Iterator[League]:
     """Play the league to its end and save its agents. On Ctrl-C, save them and a checkpoint.
 
@@ -91,6 +116,8 @@ def run_league(
                 while not league.finished and not interrupt.is_set():
                     league.play_round(pool.map)
                     bar.update(league.episodes - bar.n)
+                    if snapshots and league.roster.is_historic(league.round):
+                        _save_snapshots(league, agent_paths, snapshots)
                     if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                         checkpoint()
                         saved_round, saved_at = league.round, time.monotonic()
@@ -113,7 +140,7 @@ def run_league(
         if not league.finished:
             raise Interrupted(f"Stopped after {league.episodes:,} of {plan.episodes:,} episodes.")
 
-        league.dismiss_opponents()
+        del league.rows  # On a large board they would crowd whatever comes next.
         yield league
         if destination:
             destination.checkpoint.unlink(missing_ok=True)

@@ -1,21 +1,20 @@
-"""One episode's updates, told in boards and cells."""
+"""One episode's updates, told in boards and cells, or in a world's states and actions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
+from grid import ACTIONS
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
+from selfplay.game.rules import Game
 from selfplay.learning.learner import Update
+from selfplay.patterns.played_out import PlayedOutTask
+from selfplay.training.world import World
 
 
-@dataclass(frozen=True)
-class TracedUpdate:
-    """`next_board` and `next_move` are None where the episode ended first."""
-
-    board: Board
-    move: int
+@dataclass(frozen=True, kw_only=True)
+class _Numbers:
     reward: float
-    next_board: Board | None
-    next_move: int | None
     old_value: float
     target: float
     alpha: float
@@ -26,22 +25,71 @@ class TracedUpdate:
         return self.target - self.old_value
 
 
-def describe_updates(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
-    # Moves are numbered in order of ply, so this is the order of play.
-    updates = sorted(updates, key=lambda update: update.move)
-    played: dict[int | None, tuple[Board, int]] = {}
-    board = None
+@dataclass(frozen=True)
+class TracedUpdate(_Numbers):
+    """On a board. `next_board` and `next_move` are None where the episode ended first."""
+
+    board: Board
+    move: int
+    next_board: Board | None
+    next_move: int | None
+
+
+@dataclass(frozen=True)
+class TracedStep(_Numbers):
+    """In a world, with its own names for states and actions."""
+
+    state: Any
+    action: Any
+    next_state: Any
+    next_action: Any
+
+
+def _numbers(update: Update) -> dict[str, Any]:
+    return {each.name: getattr(update, each.name) for each in fields(_Numbers)}
+
+
+def trace_in_world(world: World, updates: list[Update]) -> list[TracedStep]:
+    def named(move: int | None) -> tuple[Any, Any]:
+        if move is None:
+            return None, None
+        state, action = divmod(int(world.pairs[move]), world.mdp.actions)
+        return world.mdp.state(state), ACTIONS[action] if world.map else world.mdp.action(action)
+
+    return [
+        TracedStep(*named(update.move), *named(update.next_move), **_numbers(update))
+        for update in updates
+    ]
+
+
+def trace_played_out(game: Game, task: PlayedOutTask, updates: list[Update]) -> list[TracedUpdate]:
+    played = {}
     for update in updates:
-        board = _continuation(graph, board, graph.position_of(update.move))
-        cell = graph.cell_of(board, update.move)
-        played[update.move] = board, cell
-        board = board.play(cell)
-    traced = []
-    for _, move, reward, next_move, target, alpha, old, new in updates:
-        next_board, next_cell = played.get(next_move, (None, None))
-        step = *played[move], reward, next_board, next_cell
-        traced.append(TracedUpdate(*step, old, target, alpha, new))
-    return traced
+        x_marks, o_marks = (
+            int(marks[update.state]) % 2**64 for marks in (task.x_marks, task.o_marks)
+        )
+        played[update.move] = Board(game, x_marks, o_marks), int(task.cell[update.move])
+    return _on_boards(updates, played)
+
+
+def trace_on_graph(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
+    moves = {update.move for update in updates} | {update.next_move for update in updates}
+    played, board = {}, None
+    for move in sorted(move for move in moves if move is not None):
+        board = _continuation(graph, board, graph.position_of(move))
+        played[move] = board, graph.cell_of(board, move)
+        board = board.play(played[move][1])
+    return _on_boards(updates, played)
+
+
+def _on_boards(updates: list[Update], played: dict[Any, tuple[Board, int]]) -> list[TracedUpdate]:
+    # Moves are numbered in order of ply, so this is the order of play.
+    return [
+        TracedUpdate(
+            *played[each.move], *played.get(each.next_move, (None, None)), **_numbers(each)
+        )
+        for each in sorted(updates, key=lambda update: update.move)
+    ]
 
 
 def _continuation(graph: Graph, board: Board | None, position: int) -> Board:

@@ -80,7 +80,7 @@ def test_compare_and_predict(run):
         ("train --out agent.txt", ".npz"),
         ("train --resume", "--out"),
         ("train --episodes 5 --trace-episode 6", "trace"),
-        ("league --algo sarsa --algo sarsa", "once"),
+        ("league --algo sarsa,speed=3", "no setting"),
         ("league --workers 0", "workers"),
         ("evaluate missing.npz", "no file"),
         ("evaluate missing.py:f", "no file"),

@@ -33,7 +33,7 @@ def test_published_odds():
 
 @pytest.mark.parametrize("symmetry", [False, True])
 def test_every_figure_matches_a_plain_recursion(symmetry):
-    agent = selfplay.train(preset="textbook", episodes=2000, symmetry=symmetry)
+    agent = selfplay.train(preset="textbook", episodes=500, symmetry=symmetry)
     table, result = agent.q_table(), selfplay.evaluate(agent)
     for mark, report in zip("XO", (result.x, result.o), strict=True):
 

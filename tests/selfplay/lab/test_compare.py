@@ -10,7 +10,9 @@ from scipy import stats
 
 import selfplay
 from selfplay import InputError
-from selfplay.lab import boards
+from selfplay.lab import board_study
+from selfplay.lab.statistics import Measure, differences
+from selfplay.training import presets
 
 SMALL = {"seeds": 4, "episodes": 2000}
 
@@ -53,17 +55,17 @@ def test_a_real_difference_is_told_from_none():
     )
 
 
-def test_the_median_interval_matches_scipys():
+def test_the_median_interval_is_that_of_the_tables():
     result = selfplay.compare("sarsa", preset="quick", seeds=21)
     speeds = [run.unbeatable_from or np.inf for run in result.runs]
     estimate = result.summary["sarsa"]["unbeatable_from"]
     assert estimate.value == np.median(speeds)
-    assert (estimate.low, estimate.high) == tuple(stats.quantile_test(speeds).confidence_interval())
+    assert (estimate.low, estimate.high) == (sorted(speeds)[5], sorted(speeds)[15])  # 6th, 16th.
 
 
 def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
     whole = selfplay.compare(out="whole", **SMALL)
-    train, trained = boards._train, []
+    train, trained = board_study._train, []
 
     def counted(plan, seed):
         trained.append(seed)
@@ -72,7 +74,7 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
             raise KeyboardInterrupt
         return train(plan, seed)
 
-    monkeypatch.setattr(boards, "_train", counted)
+    monkeypatch.setattr(board_study, "_train", counted)
     with pytest.raises(selfplay.Interrupted, match="5 of 12"):
         selfplay.compare(out="parts", workers=1, **SMALL)
     with Path("parts/finished-runs.jsonl").open("a") as journal:
@@ -132,3 +134,33 @@ def test_a_dask_cluster_gives_the_same_runs_though_a_worker_dies(own_rule):
         psutil = pytest.importorskip("psutil")
         psutil.Process(victim.pid).kill()
         assert sweep.result(timeout=120).runs == expected
+
+
+def test_holms_correction_counts_every_test():
+    samples = {"a": range(8), "b": range(8, 16), "c": range(4, 12)}
+    found = differences([Measure("m", float, True, "")], samples)
+    raw = [stats.mannwhitneyu(samples[d.better], samples[d.worse]).pvalue for d in found]
+    assert (found[0].better, found[0].worse) == ("b", "a")
+    assert [d.p_value for d in found] == pytest.approx([3 * raw[0], 2 * raw[1], 2 * raw[1]])
+
+
+def test_any_setting_can_be_swept_and_the_opponent_too(run):
+    flags = "--against random --against self --symmetry --no-symmetry --rewards 1,0.5,0"
+    result = run(
+        f"selfplay compare --algo sarsa {flags} --seeds 1 --episodes 50 --out c --json"
+    ).json
+    assert list(result["summary"]) == [
+        f"sarsa symmetry={symmetry} against={against}"
+        for symmetry in (True, False)
+        for against in ("random", "self")
+    ]
+    rows = list(csv.DictReader(Path("c/runs.csv").read_text().splitlines()))
+    assert [row["against"].strip("'") for row in rows] == ["random", "self"] * 2
+    result = selfplay.compare("sarsa", rewards=[(1, 0, -1), (1, 0.5, 0)], **SMALL)
+    assert list(result.summary) == ["sarsa rewards=1,0,-1", "sarsa rewards=1,0.5,0"]
+
+
+def test_a_sweep_resumes_with_the_defaults_that_it_began_with(monkeypatch):
+    before = selfplay.compare("sarsa", out="c", **SMALL)
+    monkeypatch.setattr(presets, "_TIC_TAC_TOE", presets.TEXTBOOK)
+    assert selfplay.compare(out="c", resume=True, seeds=5).runs[:4] == before.runs

@@ -1,11 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import grid
 import selfplay
 from selfplay import InputError
-from selfplay.lab.world_learning import build_playground, learn
-from selfplay.learning.settings import Settings
+from selfplay.training.world import open_world
 
 
 def test_on_the_cliff_sarsa_is_safe_and_q_learning_is_short():
@@ -45,11 +46,9 @@ def test_being_cut_off_is_not_the_end(method):
 @pytest.mark.parametrize("n", [1, 2, 50])
 def test_prediction_matches_the_pseudocode(n):
     world = grid.parse_map("S . . . G").with_settings(step_reward=-0.5)
-    settings = Settings(episodes=5, alpha=0.3, epsilon=0, gamma=0.9, n=n)
-    playground = build_playground(world, None, start_anywhere=False)
-    *_, learner = learn(
-        playground, selfplay.find_algorithm("sarsa"), settings, 0, grid.load_policy("right", world)
-    )
+    followed = replace(open_world(world), followed=grid.load_policy("right", world))
+    vars(followed)["start"] = world.mdp.start
+    agent = selfplay.train(world=followed, episodes=5, alpha=0.3, gamma=0.9, n=n)
 
     values, rewards = [0.0] * 4, [-0.5, -0.5, -0.5, 0.5]
     for _ in range(5):
@@ -57,7 +56,7 @@ def test_prediction_matches_the_pseudocode(n):
             target = sum(0.9**i * r for i, r in enumerate(rewards[t : t + n]))
             target += 0.9**n * values[t + n] if t + n < 4 else 0
             values[t] += 0.3 * (target - values[t])
-    assert learner.memory.values == pytest.approx(values, abs=1e-14)
+    assert agent.q[:4].max(axis=1) == pytest.approx(values, abs=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -72,3 +71,78 @@ def test_prediction_matches_the_pseudocode(n):
 def test_settings_that_make_no_sense_are_refused(options):
     with pytest.raises(InputError):
         selfplay.compare(**options)
+
+
+def two_doors():
+    """Action 0 pays 1 and action 1 pays 0; either ends the episode."""
+    return grid.MDP.from_function(0, lambda s: range(2 * (s == 0)), lambda s, a: (1, 1 - a))
+
+
+def test_the_return_while_exploring_is_exact_and_weighs_rounds_by_their_length():
+    options = {"alpha": 1, "initial_value": 5, "episodes": 1000, "seeds": 1}
+    result = selfplay.compare("sarsa", world=two_doors(), epsilon="0.8:0", **options)
+    (run,) = result.runs
+    ends = np.array(run.episodes)
+    expected = 1 - 0.8 * np.maximum(1 - ends / 999, 0) / 2  # Half of the random moves pay 0.
+    assert run.curves["exploring_return"][5:] == pytest.approx(expected[5:])
+    mean = result.summary["sarsa"]["return_while_exploring"].value
+    assert mean == pytest.approx(0.81, abs=0.005)  # Rounds counted alike would give 0.74.
+
+
+def test_maximisation_bias():
+    """Sutton and Barto, example 6.7: left leads to ten actions that pay -0.1 on average."""
+
+    def move(state, action):
+        if state == "A":
+            return ("B" if action == 0 else "end"), 0
+        return [(0.5, "end", 0.9), (0.5, "end", -1.1)]
+
+    mdp = grid.MDP.from_function("A", lambda s: range({"A": 2, "B": 10, "end": 0}[s]), move)
+
+    def share_left(algo):
+        options = {"world": mdp, "alpha": 0.1, "epsilon": 0.1, "gamma": 1, "episodes": 100}
+        runs = [selfplay.train(algo, seed=seed, **options) for seed in range(40)]
+        return np.mean([run.table.visits[0, 0] / 100 for run in runs])
+
+    assert share_left("q-learning") > 0.55
+    assert share_left("double-q-learning") < 0.35
+
+
+def test_the_windy_gridworld_takes_fifteen_steps():
+    result = selfplay.compare(["sarsa", "q-learning"], world="windy", seeds=5)
+    assert [run.path_steps for run in result.runs_of("q-learning")] == [15] * 5
+    assert min(run.path_steps for run in result.runs_of("sarsa")) == 15
+
+
+def test_on_the_random_walk_the_best_lambda_is_between_0_and_1():
+    options = {"episodes": 10, "seeds": 12, "alpha": [0.05, 0.1, 0.2, 0.4, 0.8]}
+    result = selfplay.predict("random-walk-19", algos="td-lambda", lam=[0, 0.8, 1], **options)
+    error = {
+        lam: min(
+            result.summary[name]["rms_error"].value
+            for name, settings in result.settings.items()
+            if settings["lam"] == lam
+        )
+        for lam in (0, 0.8, 1)
+    }
+    assert error[0.8] < min(error[0], error[1])
+
+
+def test_q_learning_reaches_the_optimum_of_gymnasiums_taxi():
+    gymnasium = pytest.importorskip("gymnasium")
+    taxi = gymnasium.make(max(name for name in gymnasium.registry if name.startswith("Taxi-")))
+    agent, mdp = selfplay.train("q-learning", world=taxi), grid.MDP.from_gymnasium(taxi)
+    assert agent.q.shape == (500, 6)
+    starts = taxi.unwrapped.initial_state_distrib > 0
+    earned = grid.evaluate_policy(mdp, agent.policy, 0.99).values
+    assert earned[starts] == pytest.approx(grid.value_iteration(mdp, 0.99).values[starts], abs=1e-5)
+
+
+def test_train_on_a_world_reports_saves_and_continues(run):
+    done = run("selfplay train --world maze --algo q-learning --trace --out maze.npz")
+    assert "earns exactly 0.59049; the optimum is 0.59049" in done.words
+    assert all(text in done.out for text in ("4x4", "learned policy", "TD error", "(0,0)"))
+    again = run("selfplay train --world maze --from maze.npz --episodes 1 --json").json
+    assert again["greedy_return"] == pytest.approx(0.59049)
+    with np.load("maze.npz") as saved:
+        assert (saved["q"].shape, saved["policy"][14]) == ((16, 4), 1)

@@ -99,3 +99,51 @@ def test_the_loop_runs_uncompiled_for_a_debugger():
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         selfplay.train(**options)
+
+
+def test_a_compiled_helper_sees_its_globals_as_they_are_now_and_has_its_indices_checked():
+    names = {"scale": 1.0, "place": 0, "numba": pytest.importorskip("numba")}
+    exec("@numba.njit\ndef helper(values): return scale + 0 * values[place]", names)
+    exec("def rule(step): return helper(step.next_values)", names)
+    assert set(table(names["rule"], initial_value=0)) == {1}
+    names["scale"] = 0.5
+    assert set(table(names["rule"], initial_value=0)) == {0.5}
+    names["place"] = 12
+    with pytest.raises(InputError, match="IndexError"):
+        table(names["rule"])
+
+
+def test_values_far_beyond_the_rewards_are_called_diverged():
+    def rule(step):
+        return step.reward + 6 * step.discount * max(step.next_values)
+
+    assert "diverged" in selfplay.evaluate(selfplay.train(rule, episodes=5000)).notes[0]
+    assert "diverged" in selfplay.compare(rule, episodes=5000, seeds=1).study.notes[0]
+    assert not selfplay.train(episodes=5000).notes
+
+
+def test_own_exploration_and_own_tables_equal_the_built_in_ones():
+    def careless(choice):
+        best = choice.values == choice.values.max()
+        choice.chances[:] = choice.amount / len(best) + (1 - choice.amount) * best / best.sum()
+
+    @selfplay.own_tables(2)
+    def double_q(step):
+        one = int(step.coin >= 0.5)
+        later = step.next_tables[1 - one, np.argmax(step.next_tables[one])]
+        step.tables[one] += step.alpha * (step.reward + step.discount * later - step.tables[one])
+        return step.tables.mean()
+
+    assert table(double_q, exploration=careless) == table("double-q-learning")
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda choice: choice.chances.fill(0), "not all 0"),
+        (lambda choice: choice.values, "fill choice.chances"),
+    ],
+)
+def test_a_faulty_exploration_rule_gets_a_message(rule, message):
+    with pytest.raises(InputError, match=message):
+        table("sarsa", exploration=rule)

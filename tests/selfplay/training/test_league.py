@@ -8,10 +8,10 @@ import pytest
 
 import selfplay
 from selfplay import InputError
-from selfplay.training import league as league_module
 from selfplay.training import resumable
+from selfplay.training.arenas import listed_board
 from selfplay.training.league import League
-from selfplay.training.plan import make_plan
+from selfplay.training.read_options import make_plan
 
 
 def tables(agents):
@@ -42,8 +42,8 @@ def test_the_default_league_is_unbeatable_and_sets_the_best_traps(seed):
     for verdict in result.verdicts:
         assert verdict.unbeatable
         assert verdict.x.blunders == verdict.o.blunders == 0
-        assert verdict.x.win >= 0.989
-        assert verdict.o.win >= 0.915
+        assert verdict.x.missed_wins == verdict.o.missed_wins == 0
+        assert (verdict.x.win, verdict.o.win) == pytest.approx((191 / 192, 866 / 945))
 
 
 def test_by_default_sarsa_and_q_learning_differ():
@@ -64,7 +64,14 @@ def test_one_seat_can_train_in_the_league(seats):
 
 
 def test_the_exploiter_brings_a_larger_board_to_its_value():
-    agent = selfplay.train("afterstate-sarsa", game="3x4x3", episodes=1_000_000)
+    agent = selfplay.train(
+        "afterstate-sarsa",
+        game="3x4x3",
+        episodes=1_000_000,
+        exploiter=True,
+        final_sweep=False,
+        self_play=0,
+    )
     verdict = selfplay.evaluate(agent)
     assert verdict.x.achieves_value
     assert sum(agent.training.opponents["exploiter"]) == pytest.approx(500_000, rel=0.02)
@@ -90,10 +97,11 @@ def test_one_seed_gives_one_table(monkeypatch):
 
 
 def test_learning_does_not_read_the_solver_or_the_evaluator(monkeypatch):
-    expected = tables([selfplay.train(episodes=20_000)])
-    monkeypatch.setattr(league_module, "passes", None)
-    monkeypatch.setattr(league_module, "measure", lambda *_: np.nan)
-    assert tables([selfplay.train(episodes=20_000)]) == expected
+    options = {"episodes": 20_000, "final_sweep": True}
+    expected = tables([selfplay.train(**options)])
+    monkeypatch.setattr(listed_board, "passes", None)
+    monkeypatch.setattr(listed_board.ListedBoard, "measure", lambda *_: np.nan)
+    assert tables([selfplay.train(**options)]) == expected
 
 
 def test_frozen_opponents_stay_frozen(weak):
@@ -105,7 +113,7 @@ def test_frozen_opponents_stay_frozen(weak):
     snapshots = []
     while not league.finished:
         league.play_round()
-        snapshots.append(league.policies[2:].tobytes())
+        snapshots.append(league.rows[1:].tobytes())
     changed = [number + 1 for number in range(1, 25) if snapshots[number] != snapshots[number - 1]]
     assert changed == [5, 10, 15, 20, 25]
 
@@ -127,11 +135,21 @@ def test_a_trace_follows_one_real_board():
         assert trace[-1].board.play(trace[-1].move).finished
 
 
-@pytest.mark.parametrize("exploiter", [False, True])
-def test_an_interrupted_league_saves_and_resumes_to_the_same_files(interrupt_at, exploiter):
-    options = {"episodes": 30_000, "seed": 4, "exploiter": exploiter}
+@pytest.mark.parametrize(
+    ("more", "round_"),
+    [
+        ({}, 12),
+        ({"exploiter": True}, 12),
+        ({"final_sweep": True}, 25),
+        ({"algos": ["sarsa", "double-q-learning", "sarsa exploration=ucb"]}, 12),
+        ({"matchmaking": "uniform", "against": ["league", "heuristic=0.2"]}, 12),
+    ],
+    ids=str,
+)
+def test_an_interrupted_league_saves_and_resumes_to_the_same_files(interrupt_at, more, round_):
+    options = {"episodes": 30_000, "seed": 4, **more}
     selfplay.league(out="whole", **options)
-    interrupt_at(12)
+    interrupt_at(round_)
     with pytest.raises(selfplay.Interrupted):
         selfplay.league(out="parts", **options)
     assert 0 < selfplay.load("parts/sarsa.npz").training.episodes < 10_000
@@ -140,6 +158,8 @@ def test_an_interrupted_league_saves_and_resumes_to_the_same_files(interrupt_at,
         selfplay.league(out="parts", **options)
     with pytest.raises(InputError, match="seed 4, now 5"):
         selfplay.league(out="parts", resume=True, seed=5)
+    with pytest.raises(InputError, match="gamma"):
+        selfplay.league(out="parts", resume=True, gamma=0.5)
     selfplay.league(out="parts", resume=True)
 
     def contents(folder):

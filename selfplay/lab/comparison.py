@@ -1,13 +1,16 @@
 """What an experiment returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from grid._support.words import counted
 from grid.worlds.world import GridWorld
 from selfplay.judging.verdicts import seat_as_json
-from selfplay.lab.runs import Run
+from selfplay.lab.runs import Outcome, Run
 from selfplay.lab.statistics import Difference, Estimate, Measure
+from selfplay.training.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,8 @@ class Study:
     """What is asked, and how the answer is shown."""
 
     title: str
+    train: Callable[[Plan, int], Outcome]
+    """From a plan and a seed to what that run finds. It can be pickled."""
     measures: list[Measure]
     panels: dict[str, str]
     """A title for each curve that is drawn."""
@@ -23,6 +28,11 @@ class Study:
     """The world on which to draw the greedy paths."""
     optimum: float | None = None
     """On a world: the start's optimal value, if all variants share a γ."""
+
+
+def budget_in_words(plans: list[Plan]) -> str:
+    *fewer, most = sorted({plan.episodes for plan in plans})
+    return "up to " * bool(fewer) + counted(most, "episode")
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,8 @@ class Comparison:
     """By variant, then by measure."""
     differences: list[Difference]
     files: list[Path]
+    swept: list[str]
+    """The options of which several values were tried."""
 
     def runs_of(self, variant: str) -> list[Run]:
         return [run for run in self.runs if run.variant == variant]

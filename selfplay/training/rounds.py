@@ -8,10 +8,10 @@ LONGEST_ROUND = 500_000
 """Ctrl-C waits for the round to end, so none may take long."""
 
 
-def count_rounds(episodes: int, few: bool = False) -> int:
+def count_rounds(episodes: int, few: bool = False, longest: int | None = None) -> int:
     """25 to 40, so that measuring costs little beside learning; more for a very long run."""
     usual = 5 if few else max(25, min(isqrt(episodes) // 16, 40))
-    return max(usual, 2 * episodes // LONGEST_ROUND)
+    return max(usual, 2 * episodes // (longest or LONGEST_ROUND))
 
 
 def round_ends(episodes: int, rounds: int) -> list[int]:

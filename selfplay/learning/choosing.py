@@ -1,0 +1,131 @@
+"""The choices within an episode: where it starts, the learner's action and the rival's."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.random import Generator
+
+from grid._support.arrays import Floats
+from grid._support.jit import inlined
+from selfplay.learning.exploration import Choice, draw_action
+from selfplay.learning.loop_state import (
+    ANY_ACTION,
+    FREE_CHOICE,
+    LEARNER,
+    RANDOM,
+    Learning,
+    Matches,
+    Notes,
+    Q,
+    Starts,
+)
+
+
+class FaultyChancesError(Exception):
+    """An exploration rule's chances were negative, NaN, or all 0."""
+
+
+@inlined
+def choose_start(task: Any, starts: Starts, number: int, random: Generator) -> tuple[int, int]:
+    """The first state of episode `number`, and how the learner is to make its first move."""
+    listed = len(starts.listed) > 0 and random.random() < starts.listed_share
+    start = starts.listed[number % len(starts.listed)] if listed else starts.usual
+    state = task.begin(start)
+    if listed or starts.random_openings == 0:
+        return state, start[-1]
+    first, count = task.moves(state)
+    for _ in range(int(random.random() * (starts.random_openings + 1))):
+        successor, _ = task.play(state, first + int(random.random() * count))
+        first, count = task.moves(successor)
+        if count == 0:  # An opening stops short of the end of the game.
+            break
+        state = successor
+    return state, ANY_ACTION
+
+
+@inlined
+def choose_action(
+    learner: Learning,
+    rivals: Any,
+    state: int,
+    first: int,
+    count: int,
+    imposed: int,
+    random: Generator,
+) -> int:
+    """Note the values and chances of the state's actions, and draw one."""
+    if imposed != FREE_CHOICE:  # A first move: no earlier step is waiting for these values.
+        return int(random.random() * count) if imposed == ANY_ACTION else imposed
+
+    ahead = learner.notes.ahead
+    for table in range(len(learner.notes.entries)):
+        learner.features.read(table, state, first, ahead[table, :count])
+    values, visits, chances = ahead[Q, :count], ahead[-2, :count], ahead[-1, :count]
+    if learner.method.counts_visits:
+        for action in range(count):
+            visits[action] = learner.features.count_visits(first + action, 0)
+
+    if learner.method.follows == LEARNER:
+        learner.explore(Choice(values, visits, learner.exploring, chances))
+        scale_to_one(chances)
+    else:
+        rivals.fill_chances(learner.method.follows, state, first, chances)
+    return draw_action(chances, random.random())
+
+
+@inlined
+def scale_to_one(chances: Floats) -> None:
+    total, faulty = 0.0, False
+    for chance in chances:
+        total += chance
+        faulty |= chance < 0
+    if faulty or not 0 < total < 1e308:
+        raise FaultyChancesError
+    if abs(total - 1) > 1e-12:
+        for action in range(len(chances)):
+            chances[action] /= total
+
+
+@inlined
+def rival_action(
+    matches: Matches,
+    lineup: int,
+    seat: int,
+    state: int,
+    first: int,
+    room: Floats,
+    random: Generator,
+) -> int:
+    """`room` has a place for each of the state's actions."""
+    rival = matches.lineups[lineup, seat]
+    noise = 1.0 if rival == RANDOM else matches.noise[lineup]
+    # Random numbers are a large part of the loop's cost, so one decides both whether and which.
+    draw = random.random()
+    if draw < noise:
+        return min(int(draw / noise * len(room)), len(room) - 1)
+    matches.rivals.fill_chances(rival, state, first, room)
+    return draw_action(room, (draw - noise) / (1 - noise))
+
+
+def fill_policy(
+    explore: Callable[[Choice], None],
+    task: Any,
+    features: Any,
+    notes: Notes,
+    amount: float,
+    policy: Floats,
+) -> None:
+    """Give each move of a graph its chance under `explore`, for as long as `policy` has room."""
+    state, (first, count) = 0, task.moves(0)
+    while first < len(policy):
+        if count > 0:
+            values, visits = notes.ahead[Q, :count], notes.ahead[-2, :count]
+            features.read(Q, state, first, values)
+            for action in range(count):
+                visits[action] = features.count_visits(first + action, 0)
+            explore(Choice(values, visits, amount, policy[first : first + count]))
+            scale_to_one(policy[first : first + count])
+        if first + count == len(policy):
+            break
+        state += 1
+        first, count = task.moves(state)

@@ -1,0 +1,92 @@
+"""A task whose states are all listed, such as a small game or any finite MDP, and its table.
+
+The loop knows a task, its features and its rivals only by the methods below. States and moves are
+numbers. Index arrays are unsigned, which spares the compiled code its tests for negative indices.
+"""
+
+from typing import NamedTuple
+
+from grid._support.arrays import Bools, Floats, Ints
+from grid._support.jit import compiled_methods
+
+
+@compiled_methods
+class GraphTask(NamedTuple):
+    """State `s` has the moves `first_move[s]` up to `first_move[s + 1]`; with none, it is final.
+
+    There are two seats. An MDP fits by giving the second to chance.
+    """
+
+    first_move: Ints
+    seat: Ints
+    successor: Ints
+    reward: Floats
+    """What each move pays seat 0."""
+    ending: Ints
+    """For each final state: +1 if seat 0 has won, -1 if it has lost, else 0."""
+
+    def begin(self, start: Ints) -> int:
+        return int(start[0])
+
+    def moves(self, state: int) -> tuple[int, int]:
+        """The first of the state's moves, and how many it has."""
+        first = self.first_move[state] + 0
+        return first, self.first_move[state + 1] + 0 - first
+
+    def seat_to_move(self, state: int) -> int:
+        return int(self.seat[state] + 0)
+
+    def play(self, state: int, move: int) -> tuple[int, float]:
+        """The next state, and the reward."""
+        return self.successor[move] + 0, self.reward[move]
+
+    def result(self, state: int) -> int:
+        return int(self.ending[state] + 0)
+
+
+@compiled_methods
+class OneSlot(NamedTuple):
+    """The features of a plain table: the value of move `m` is held in the one slot `slot[m]`.
+
+    Moves may share a slot. That is all there is to symmetry, to afterstates, and to learning V(s)
+    in place of Q(s, a).
+    """
+
+    slot: Ints
+    weights: Floats
+    """By table and slot. Table 0 holds Q, and the others are the algorithm's own."""
+    visits: Ints
+    least_trace: float = 1e-12
+    """An eligibility below this is too small to be worth an update."""
+
+    def read(self, table: int, state: int, first: int, values: Floats) -> None:
+        """Fill `values` with those of the moves from `first` on."""
+        for action in range(len(values)):
+            values[action] = self.weights[table, self.slot[first + action]]
+
+    def add(self, table: int, state: int, move: int, change: float) -> None:
+        self.weights[table, self.slot[move]] += change
+
+    def count_visits(self, move: int, more: int) -> int:
+        """Add `more` to the move's visits, and return them."""
+        self.visits[self.slot[move]] += more
+        return int(self.visits[self.slot[move]])
+
+    def share_a_value(self, move: int, other: int) -> bool:
+        return bool(self.slot[move] == self.slot[other])
+
+    def learned(self) -> tuple[Bools, dict[str, Floats | Ints]]:
+        """For checkpoints: which slots have changed, and the arrays kept per slot."""
+        return self.visits > 0, {"values": self.weights, "visits": self.visits}
+
+
+@compiled_methods
+class Policies(NamedTuple):
+    """Rivals that do not learn: each is a row with a probability for every move."""
+
+    rows: Floats
+
+    def fill_chances(self, row: int, state: int, first: int, chances: Floats) -> None:
+        """Fill `chances` with those of the moves from `first` on."""
+        for action in range(len(chances)):
+            chances[action] = self.rows[row, first + action]

@@ -1,0 +1,135 @@
+"""Moving values towards their targets: after one step, after n, or along eligibility traces."""
+
+import math
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from grid._support.jit import inlined
+from selfplay.learning.loop_state import NO_MOVE, Learning, Notes, Q
+from selfplay.learning.schedules import step_size
+from selfplay.learning.targets import Step
+
+ELIGIBLE, REPLACED, CUT = range(3)
+"""A step's trace. CUT ends those of the earlier steps too."""
+
+
+class Ahead(NamedTuple):
+    """What the steps that are due can bootstrap on. The values are in the learner's notes."""
+
+    actions: int
+    action: int
+    move: int
+    """NO_MOVE once the episode has ended."""
+
+
+@inlined
+def note_step(notes: Notes, seat: int, state: int, move: int) -> None:
+    step = notes.steps[seat, notes.taken[seat]]
+    step.state, step.move, step.reward, step.trace = state, move, 0.0, ELIGIBLE
+    step.alpha = -1.0  # Until it is updated.
+    notes.taken[seat] += 1
+
+
+@inlined
+def credit(notes: Notes, seat: int, reward: float) -> None:
+    """A reward goes to the seat's latest step, so a loss reaches the loser's last move."""
+    if reward != 0 and notes.taken[seat] > 0:
+        notes.steps[seat, notes.taken[seat] - 1].reward += reward
+
+
+@inlined
+def learn_on_the_way(
+    learner: Learning, seat: int, first: int, count: int, action: int, random: Generator
+) -> bool:
+    """a' is chosen, so the step taken n steps ago can learn from it. Returns whether the episode
+    is cut off here. That is not its end, so then all the later steps learn from a' too."""
+    method, now = learner.method, learner.notes.taken[seat]
+    cut_off: bool = now == method.step_limit
+    last_due = now - 1 if cut_off else now - method.n
+    if last_due >= 0:
+        update(learner, seat, last_due, Ahead(count, action, first + action), random)
+        values = learner.notes.ahead[Q, :count]
+        if method.cuts_traces and values[action] < max(values):
+            learner.notes.steps[seat, last_due].trace = CUT
+    return cut_off
+
+
+@inlined
+def learn_at_the_end(learner: Learning, result: int, random: Generator) -> None:
+    """Pay both seats, and update the steps that are still waiting. Nothing lies ahead."""
+    notes = learner.notes
+    for row in range(len(notes.ahead)):
+        notes.ahead[row, 0] = 0.0
+    notes.ahead[-1, 0] = 1.0
+    for seat in range(2):
+        if notes.taken[seat] > 0:
+            credit(notes, seat, learner.method.rewards[1 - result if seat == 0 else 1 + result])
+            update(learner, seat, notes.taken[seat] - 1, Ahead(1, 0, NO_MOVE), random)
+
+
+@inlined
+def update(learner: Learning, seat: int, last_due: int, ahead: Ahead, random: Generator) -> None:
+    """Update the waiting steps up to `last_due`, oldest first."""
+    features, method, notes = learner.features, learner.method, learner.notes
+    now = notes.taken[seat]
+    first_due = max(now - method.n, 0)
+    gathered, discount = 0.0, 0.0 if ahead.move == NO_MOVE else 1.0
+    for index in range(now - 1, first_due - 1, -1):
+        step = notes.steps[seat, index]
+        gathered, discount = step.reward + method.gamma * gathered, method.gamma * discount
+        step.gathered, step.discount = gathered, discount
+
+    entries, tables = notes.entries, len(notes.entries)
+    for index in range(first_due, last_due + 1):
+        step = notes.steps[seat, index]
+        for table in range(tables):
+            features.read(table, step.state, step.move, entries[table : table + 1])
+        value = entries[Q]
+        alpha = step_size(method.alpha, learner.alpha, features.count_visits(step.move, 1))
+        answer = learner.rule(
+            Step(
+                value,
+                step.gathered,
+                step.discount,
+                notes.ahead[Q, : ahead.actions],
+                ahead.action,
+                notes.ahead[-1, : ahead.actions],
+                learner.exploring,
+                alpha,
+                entries[1:],
+                notes.ahead[1:tables, : ahead.actions],
+                random.random() if tables > 1 else 0.0,
+            )
+        )
+        # A rule with tables of its own has answered with the new value, and not with a target.
+        change = answer - value if tables > 1 else alpha * (answer - value)
+        if not math.isfinite(value + change):
+            raise FloatingPointError
+        features.add(Q, step.state, step.move, change)
+        for table in range(1, tables):
+            features.read(table, step.state, step.move, entries[:1])
+            features.add(table, step.state, step.move, entries[table] - entries[0])
+        if method.lam > 0:
+            pass_error_back(learner, seat, index, answer - value)
+
+        step.next_move, step.old_value, step.new_value = ahead.move, value, value + change
+        step.target, step.alpha = value + change / alpha if tables > 1 and alpha else answer, alpha
+
+
+@inlined
+def pass_error_back(learner: Learning, seat: int, latest: int, error: float) -> None:
+    """Eligibility traces: the step k before the latest learns from its TD error, times (γλ)ᵏ."""
+    features, method, steps = learner.features, learner.method, learner.notes.steps[seat]
+    eligibility = 1.0
+    for index in range(latest - 1, -1, -1):
+        step = steps[index]
+        eligibility *= method.gamma * method.lam
+        if step.trace == CUT or eligibility < features.least_trace:
+            break
+        # Traces are replacing: only the latest visit to a value counts, or loops would pile up.
+        if features.share_a_value(step.move, steps[latest].move):
+            step.trace = REPLACED
+        if step.trace == ELIGIBLE:
+            alpha = step_size(method.alpha, learner.alpha, features.count_visits(step.move, 0))
+            features.add(Q, step.state, step.move, alpha * error * eligibility)

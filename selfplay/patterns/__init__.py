@@ -1,0 +1,1 @@
+"""Pattern tables (n-tuple networks): values for boards that are too large to list."""

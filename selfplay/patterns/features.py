@@ -1,0 +1,80 @@
+"""Pattern tables as features of the learning loop: a move's value is a sum over many slots."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from grid._support.arrays import Bools, Floats, Ints
+from grid._support.jit import compiled_methods, inlined
+from selfplay.game.bit_rules import count_cells
+from selfplay.patterns.network import UNIT, Network
+
+_LEAST_RATE = 0.07
+"""The share of α that is left to a weight whose errors cancel out."""
+_MOST_WEIGHT = 64 * UNIT
+
+
+@inlined
+def value_of(score: float, rewards: tuple[float, float, float]) -> float:
+    """The score through tanh, stretched from a loss to a win. Only ±∞ reaches those."""
+    win, _, loss = rewards
+    if math.isinf(score):
+        return win if score > 0 else loss
+    return loss + (win - loss) / (1 + math.exp(-2 * min(max(score, -15.0), 15.0)))
+
+
+@compiled_methods
+class PatternSlots(NamedTuple):
+    """Has the methods of `OneSlot`. The first three arrays are the task's own."""
+
+    x_marks: Ints
+    o_marks: Ints
+    cell: Ints
+    network: Network
+    rewards: tuple[float, float, float]
+    weights: Ints
+    """By table, seat and slot."""
+    error_sum: Floats
+    error_size: Floats
+    """For each weight, the sum of its past errors, and the sum of their sizes."""
+    least_trace: float = 0.1
+
+    def read(self, table: int, state: int, first: int, values: Floats) -> None:
+        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
+        self.network.score_moves(self.weights[table], x_marks, o_marks, self.cell[first:], values)
+        last_cell = count_cells(self.network.rules.every_cell & ~(x_marks | o_marks)) == 1
+        for action, score in enumerate(values):
+            drawn = last_cell and math.isfinite(score)
+            values[action] = self.rewards[1] if drawn else value_of(score, self.rewards)
+
+    def add(self, table: int, state: int, move: int, change: float) -> None:
+        """Share `change` among the slots, each by its *temporal coherence*: a weight whose errors
+        have agreed is still on its way and takes a full step, and the others take less."""
+        if change == 0:
+            return
+        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
+        seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
+        self.network.look_at(x_marks | mark * (1 - seat), o_marks | mark * seat)
+        weights, sums = self.weights[table, seat], self.error_sum[table, seat]
+        sizes, indices = self.error_size[table, seat], self.network.indices
+        share = change * 2 / (self.rewards[0] - self.rewards[2]) * UNIT / len(indices)
+        for image in range(len(indices)):
+            slot = np.uint32(indices[image])
+            sums[slot] += change
+            sizes[slot] += abs(change)
+            coherence = sums[slot] / (sizes[slot] + np.float32(1e-30))
+            rate = _LEAST_RATE + (1 - _LEAST_RATE) * coherence * coherence
+            weights[slot] = min(
+                max(np.rint(weights[slot] + rate * share), -_MOST_WEIGHT), _MOST_WEIGHT
+            )
+
+    def count_visits(self, move: int, more: int) -> int:
+        return 1  # Positions hardly ever recur, so none are counted.
+
+    def share_a_value(self, move: int, other: int) -> bool:
+        return False  # No board comes twice in one game.
+
+    def learned(self) -> tuple[Bools, dict[str, Floats | Ints]]:
+        arrays = {"values": self.weights, "sums": self.error_sum, "sizes": self.error_size}
+        return np.asarray(self.error_size.any(axis=(0, 1))), arrays  # type: ignore[return-value]

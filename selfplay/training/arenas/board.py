@@ -1,0 +1,87 @@
+"""What both kinds of board share: agents, their records, and pattern tables as features."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from grid._support.errors import InputError
+from selfplay.game.rules import Game
+from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.learner import Learner
+from selfplay.learning.settings import Settings
+from selfplay.patterns.features import PatternSlots
+from selfplay.patterns.network import lay_out
+from selfplay.patterns.shapes import Shape, choose_shapes
+from selfplay.patterns.weights import PatternTables
+from selfplay.players.agent import Agent, History, PatternAgent, Training
+from selfplay.players.pattern_player import PatternPlayer
+from selfplay.training.arenas.arena import Arena, Progress, preload
+from selfplay.training.opponents import describe_mix
+from selfplay.training.plan import Plan
+
+
+class BoardArena(Arena):
+    def __init__(self, plan: Plan, game: Game) -> None:
+        super().__init__(plan)
+        self.game = game
+
+    @abstractmethod
+    def table_agent(self, learner: Learner, training: Training, history: History) -> Agent: ...
+
+    def shapes(self, settings: Settings) -> tuple[Shape, ...]:
+        source = self.plan.start_from
+        if source is None:
+            return choose_shapes(self.game, settings.patterns)
+        layout = settings.patterns, settings.symmetry
+        if not isinstance(source, PatternPlayer) or layout != (
+            len(source.tables.shapes),
+            source.symmetric,
+        ):
+            raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
+        return source.tables.shapes
+
+    def new_patterns(
+        self, positions: Any, algorithm: Algorithm, settings: Settings
+    ) -> PatternSlots:
+        """`positions` has the marks of each state and the cell of each move."""
+        network, slots = lay_out(self.game, self.shapes(settings), settings.symmetry)
+        size = 1 + algorithm.own_tables, 2, slots
+        if algorithm.own_start is not None:
+            raise InputError("on patterns, an algorithm's own tables cannot choose their start")
+        features = PatternSlots(
+            positions.x_marks,
+            positions.o_marks,
+            positions.cell,
+            network.for_one_thread(),
+            settings.rewards,
+            np.zeros(size, np.int32),
+            np.zeros(size, np.float32),
+            np.zeros(size, np.float32),
+        )
+        if source := self.plan.start_from:
+            preload(features.weights, algorithm, source.tables.weights)
+            # Weights that have been learned count as settled, or the first errors would upset them.
+            features.error_size[:] = 10 * (features.weights != 0)
+        return features
+
+    def pattern_tables(self, learner: Learner) -> PatternTables:
+        settings, weights = learner.settings, learner.features.weights[0].copy()
+        shapes = self.shapes(settings)
+        return PatternTables(self.game, shapes, settings.symmetry, weights, settings.rewards)
+
+    def agent(self, learner: Learner, progress: Progress) -> Agent:
+        plan, settings, name = self.plan, progress.settings, learner.algorithm.name
+        training = Training(
+            name,
+            settings,
+            plan.seed,
+            describe_mix(plan.against),
+            learner.episodes,
+            progress.opponents,
+            plan.start_from and plan.start_from.name,
+        )
+        history = History(progress.episodes, progress.measures)
+        if settings.patterns:
+            return PatternAgent(name, self.pattern_tables(learner), plan.seats, training, history)
+        return self.table_agent(learner, training, history)

@@ -1,0 +1,133 @@
+"""A board of more than 16 cells. Games are played out, rivals are weights, and curves sampled."""
+
+from typing import Any
+
+import numpy as np
+
+from grid._support.arrays import Ints
+from grid._support.errors import InputError
+from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
+from selfplay.game.bit_rules import signed
+from selfplay.game.rules import Game, O, X
+from selfplay.learning.algorithms import Algorithm, find_algorithm
+from selfplay.learning.learner import Learner
+from selfplay.learning.loop_state import ANY_ACTION, FREE_CHOICE, RANDOM, Matches, Q, Starts
+from selfplay.learning.settings import Settings
+from selfplay.patterns.network import lay_out
+from selfplay.patterns.played_out import FrozenNetworks, new_task
+from selfplay.players.agent import Agent, History, Training
+from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.pattern_player import PatternPlayer
+from selfplay.training.arenas.arena import starts_from
+from selfplay.training.arenas.board import BoardArena
+from selfplay.training.plan import Plan
+from selfplay.training.rounds import count_rounds
+from selfplay.training.trace import TracedUpdate, trace_played_out
+
+CURVE_GAMES = 500
+"""In each seat, for each point of a learning curve."""
+CURVE_OPENINGS = 2
+_REFUTED_SHARE = 0.5
+_MOST_REFUTATIONS = 200
+_PROOF_POSITIONS_PER_EPISODE = 4
+
+
+class LargeBoard(BoardArena):
+    episodes_at_once = 10_000
+
+    def __init__(self, plan: Plan, game: Game) -> None:
+        super().__init__(plan, game)
+        settings = plan.learners[0][1]
+        self._layout = self.shapes(settings), settings.symmetry
+        if len({(each.patterns, each.symmetry) for _, each in plan.learners}) > 1:
+            raise InputError("on a large board, a league's members share --patterns and --symmetry")
+        self._network, self._slots = lay_out(game, *self._layout)
+        self._heuristic_row = -1
+
+    def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
+        task, cells = new_task(self.game), self.game.cells
+        features = self.new_patterns(task, algorithm, settings)
+        return Learner(task, features, algorithm, settings, seed, cells, cells)
+
+    def count_rounds(self, settings: Settings) -> int:
+        return count_rounds(settings.episodes, longest=50_000)
+
+    def new_rows(self, learning: int) -> Ints:
+        rows = np.zeros((learning + len(self.plan.fixed_players), 2, self._slots), np.int32)
+        for row, player in enumerate(self.plan.fixed_players, learning):
+            if isinstance(player, PatternPlayer):
+                if (player.tables.shapes, player.symmetric) != self._layout:
+                    raise InputError(
+                        f"to train against {player.name}, a learner needs the same patterns: "
+                        f"give --patterns {len(player.tables.shapes)}, and its --symmetry"
+                    )
+                rows[row] = player.tables.weights
+            elif not isinstance(player, BuiltInPlayer):
+                raise InputError(
+                    f"{player.name} is too slow to train against on a large board, which takes "
+                    "millions of games; use self, league, random, heuristic or an agent"
+                )
+            elif player.name == "heuristic":
+                self._heuristic_row = row
+        return rows
+
+    def rivals(self, rows: Ints, learner: Learner) -> FrozenNetworks:
+        network = self._network.for_one_thread()
+        return FrozenNetworks(rows, self._heuristic_row, network, learner.task)
+
+    def starts(self, learner: Learner, episodes: int) -> Starts:
+        """With the exploiter, half the games begin along lines that refute the learner."""
+        starts = starts_from([0, 0], learner.settings.random_openings)
+        if not learner.settings.exploiter or episodes == 0:
+            return starts
+        tables, lines = self.pattern_tables(learner), []
+        budget = min(episodes * _PROOF_POSITIONS_PER_EPISODE, proof_budget(tables))
+        for seat in self.plan.seats:
+            for claim in (UNBEATABLE, ALWAYS_WINS):
+                proof = prove(tables, seat, claim, budget, _MOST_REFUTATIONS)
+                lines += proof.refutations
+                if not proof.holds:
+                    break
+        positions = {position for line in lines for position in _positions_along(line)}
+        rows = [
+            (*marks, first) for marks in sorted(positions) for first in (FREE_CHOICE, ANY_ACTION)
+        ]
+        listed = learner.random.permutation(np.array(rows, np.int64).reshape(-1, 3))
+        return starts._replace(listed=listed, listed_share=_REFUTED_SHARE)
+
+    def freeze(self, learner: Learner) -> Ints:
+        return np.array(learner.features.weights[Q])
+
+    def measure(self, learner: Learner, frozen: Ints) -> Any:
+        """Games against random, in which nobody learns. Blunders cannot be counted."""
+        seed = [self.plan.seed, learner.episodes]
+        referee = Learner(
+            learner.task,
+            learner.features,
+            find_algorithm("sarsa"),
+            Settings(),
+            seed,
+            self.game.cells,
+            1,
+        )
+        rivals = FrozenNetworks(frozen[None], -1, self._network.for_one_thread(), learner.task)
+        lineups, results = np.array([[0, RANDOM], [RANDOM, 0]]), np.zeros((2, 3), np.int64)
+        matches = Matches(rivals, lineups, np.zeros(2), np.array([X, O]), results)
+        referee.play(matches, starts_from([0, 0], CURVE_OPENINGS), 2 * CURVE_GAMES)
+        odds = np.array([results[X], results[O, ::-1]]) / CURVE_GAMES
+        return np.column_stack([odds, [np.nan, np.nan]])
+
+    def table_agent(self, learner: Learner, training: Training, history: History) -> Agent:
+        raise AssertionError("a large board has no whole table")
+
+    def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
+        return trace_played_out(self.game, learner.task, list(learner.last_updates()))
+
+
+def _positions_along(line: list[int]) -> list[tuple[int, int]]:
+    """X's marks and O's before each move of a game."""
+    marks, positions = [0, 0], []
+    for ply, cell in enumerate(line):
+        positions.append((signed(marks[X]), signed(marks[O])))
+        marks[ply % 2] |= 1 << cell
+    return positions

@@ -1,0 +1,153 @@
+"""A board of up to 16 cells. Every position is listed, so rivals are policies and curves exact."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
+from selfplay.exact import passes
+from selfplay.exact.graph import Graph, enumerate_game
+from selfplay.game.rules import Game
+from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.graph_task import GraphTask, OneSlot
+from selfplay.learning.learner import Learner
+from selfplay.learning.loop_state import Q, Starts
+from selfplay.learning.settings import Settings
+from selfplay.players.agent import History, TableAgent, Training
+from selfplay.players.pattern_player import greedy_policy
+from selfplay.players.table_player import TablePlayer
+from selfplay.tables.layouts import Layout, Slots, assign_slots
+from selfplay.tables.table import Table
+from selfplay.training.arenas.arena import new_table, preload, starts_from
+from selfplay.training.arenas.board import BoardArena
+from selfplay.training.continuing import ASSUMED_VISITS
+from selfplay.training.plan import Plan
+from selfplay.training.rounds import count_rounds
+from selfplay.training.trace import TracedUpdate, trace_on_graph
+
+_SLOW_TO_MEASURE = 10_000_000
+"""In moves: a graph past this takes about a second for each point of a curve."""
+
+
+class ListedBoard(BoardArena):
+    def __init__(self, plan: Plan, game: Game) -> None:
+        super().__init__(plan, game)
+        symmetric = [settings.symmetry for _, settings in plan.learners]
+        symmetric += [player.symmetric for player in plan.fixed_players]
+        self.graph = enumerate_game(game, all(symmetric))
+
+    def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
+        features: Any
+        if settings.patterns:
+            features = self.new_patterns(self.graph, algorithm, settings)
+        else:
+            slots = self._slots(settings)
+            features = new_table(slots.of_move, len(slots.keys), algorithm, settings)
+            if self.plan.start_from:
+                self._start_from(self.plan.start_from, features, algorithm, settings)
+        cells = self.game.cells
+        return Learner(task_of(self.graph), features, algorithm, settings, seed, cells, cells)
+
+    def _slots(self, settings: Settings) -> Slots:
+        return assign_slots(self.graph, Layout(settings.afterstates, settings.symmetry))
+
+    def _start_from(
+        self, source: Any, table: OneSlot, algorithm: Algorithm, settings: Settings
+    ) -> None:
+        """Each slot gets the mean of what the source knows about its moves."""
+        if not isinstance(source, TablePlayer) or settings.symmetry > source.symmetric:
+            raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
+        theirs = assign_slots(self.graph, source.table.layout)
+        visits = np.zeros(len(theirs.keys))
+        known = np.isin(theirs.keys, source.table.keys)
+        stored_visits = getattr(source, "visits", None)
+        if stored_visits is None:
+            visits[known] = ASSUMED_VISITS
+        else:
+            visits[known] = stored_visits[np.isin(source.table.keys, theirs.keys)]
+        weight, value = visits[theirs.of_move], source.table.lookup(theirs.keys)[theirs.of_move]
+        # The first of a slot's values is the base, so that equal values come through exactly.
+        values, used = table.weights[Q].copy(), weight > 0
+        values[table.slot[used]] = value[used]
+        total = np.bincount(table.slot, weight, len(values))
+        values += np.bincount(table.slot, weight * (value - values[table.slot])) / np.maximum(
+            total, 1
+        )
+        preload(table.weights, algorithm, values)
+        table.visits[:] = np.ceil(total / np.bincount(table.slot))
+
+    def count_rounds(self, settings: Settings) -> int:
+        if settings.final_sweep and self.graph.moves > _SLOW_TO_MEASURE // 10:
+            return count_rounds(settings.episodes, few=True)
+        # Against fixed opponents, rounds only serve the learning curve.
+        few = not self.plan.in_league and self.graph.moves > _SLOW_TO_MEASURE
+        return count_rounds(settings.episodes, few, 50_000 if settings.patterns else None)
+
+    def new_rows(self, learning: int) -> Floats:
+        rows = np.empty((learning + len(self.plan.fixed_players), self.graph.moves), np.float32)
+        for row, player in zip(rows[learning:], self.plan.fixed_players, strict=True):
+            row[:] = player.policy(self.graph)
+        return rows
+
+    def starts(self, learner: Learner, episodes: int) -> Starts:
+        return starts_from([0], learner.settings.random_openings)
+
+    def moves_to_sweep(self, learner: Learner) -> Ints:
+        """One move for each slot, from the last ply back to the first."""
+        table = learner.features
+        move_of_slot = np.empty(len(table.visits), np.int32)
+        move_of_slot[table.slot] = np.arange(self.graph.moves, dtype=np.int32)
+        move_of_slot.sort()
+        return move_of_slot[::-1]
+
+    def starts_at(self, moves: Ints) -> Starts:
+        """Each episode begins with the next of `moves`."""
+        states = self.graph.first_move.searchsorted(moves, side="right") - 1
+        listed = np.column_stack([states, moves - self.graph.first_move[states]]).astype(np.int64)
+        return starts_from([0])._replace(listed=listed, listed_share=1.0)
+
+    def freeze(self, learner: Learner) -> Floats:
+        if learner.settings.patterns:
+            return greedy_policy(self.pattern_tables(learner), self.graph)
+        return self.graph.greedy(learner.features.weights[Q], self._slots(learner.settings).of_move)
+
+    def best_response(self, policy: Floats) -> Floats:
+        return passes.best_response(self.graph, policy, worst_case=True)
+
+    def measure(self, learner: Learner, frozen: Floats) -> list[tuple[float, ...]]:
+        graph = self.graph
+        return [
+            (*passes.odds(graph, *passes.seated(frozen, seat, graph.uniform)).for_seat(seat), count)
+            for seat, count in enumerate(passes.blunders(graph, frozen))
+        ]
+
+    def table_agent(self, learner: Learner, training: Training, history: History) -> TableAgent:
+        settings, features, slots = (
+            training.settings,
+            learner.features,
+            self._slots(training.settings),
+        )
+        kept = (features.visits > 0) & np.isin(slots.seat, self.plan.seats, kind="table")
+        layout = Layout(settings.afterstates, settings.symmetry)
+        values, default = features.weights[Q][kept], float(settings.initial_value)
+        table = Table(self.game, layout, slots.keys[kept], values, default)
+        visits = np.minimum(features.visits[kept], np.iinfo(np.uint16).max).astype(np.uint16)
+        return TableAgent(training.algo, table, self.plan.seats, training, history, visits)
+
+    def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
+        return trace_on_graph(self.graph, list(learner.last_updates()))
+
+    def pack(self, row: Floats) -> Any:
+        return np.packbits(row > 0)  # It is greedy, so knowing which moves it plays is enough.
+
+    def unpack(self, packed: Any) -> Floats:
+        return self.graph.greedy(np.unpackbits(packed, count=self.graph.moves))
+
+
+@lru_cache(maxsize=2)
+def task_of(graph: Graph) -> GraphTask:
+    first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
+    # A game pays only at its end. Zeros that are never written take no memory.
+    return GraphTask(first_move, graph.seat, successor, np.zeros(graph.moves), graph.outcome)

@@ -1,0 +1,84 @@
+"""The defaults that users meet. docs/training.md gives the reasons for them."""
+
+from dataclasses import replace
+from typing import Any
+
+from grid._support.errors import InputError
+from selfplay.exact.graph import enumerate_game
+from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.learning.settings import Settings
+from selfplay.training.opponents import LEAGUE, SELF
+from selfplay.training.world import World
+
+PRESETS = ("default", "textbook", "quick", "strong")
+
+TEXTBOOK = Settings(episodes=100_000, alpha=0.1, epsilon="1:0.01", gamma=0.9)
+# Optimistic values and random openings try every move early, so ε can stay small. A γ below 1
+# makes a win now better than a win later. Self-play finds the safe moves soonest; after that only
+# careless opponents show which of them sets the best trap. X can afford very careless ones, but
+# an O that meets them learns to gamble.
+_TIC_TAC_TOE = Settings(
+    episodes=1_000_000,
+    alpha="visits:3",
+    epsilon=0.01,
+    gamma=0.99,
+    symmetry=True,
+    random_openings=6,
+    initial_value=1.0,
+    o_noise=0.85,
+    x_noise=0.3,
+    self_play="1:0@20000",
+)
+_QUICK = replace(_TIC_TAC_TOE, episodes=10_000, alpha=0.7, epsilon=0.0, afterstates=True)
+# Other boards may have far more moves than a league can try, so a final sweep tries each once.
+_ANY_TABLE = replace(_TIC_TAC_TOE, initial_value=0.0, o_noise=0.5, x_noise=0.5, final_sweep=True)
+
+CONTROL = Settings(episodes=10_000, alpha="0.2:0.02:exp", epsilon=0.1)
+PREDICTION = Settings(episodes=10_000, alpha="0.05:0.001:exp")
+_EPISODES_PER_PAIR = 50
+
+_PATTERNS = Settings(alpha="1:0.2", epsilon="0.1:0", afterstates=True, symmetry=True)
+
+
+class Presets:
+    """Today's defaults, unless `used` holds those with which a stored sweep began."""
+
+    recorded_though_idle: tuple[str, ...] = ()
+
+    def __init__(self, used: dict[str, dict[str, Any]] | None = None) -> None:
+        self.used = used or {}
+
+    def settings(
+        self, preset: str, task: Game | World, patterns: bool, symmetric: bool
+    ) -> Settings:
+        name = task.fingerprint if isinstance(task, World) else task
+        key = f"{preset} {name}" + " patterns" * patterns + " symmetric" * symmetric
+        if key not in self.used:
+            self.used[key] = vars(_defaults(preset, task, patterns, symmetric))
+        return Settings.from_stored(self.used[key])
+
+
+def default_opponent(preset: str, patterns: bool) -> str:
+    return SELF if patterns else {"textbook": "random", "quick": SELF}.get(preset, LEAGUE)
+
+
+def _defaults(preset: str, task: Game | World, patterns: bool, symmetric: bool) -> Settings:
+    if isinstance(task, World):
+        base = CONTROL if task.followed is None else PREDICTION
+        episodes = min(max(base.episodes, _EPISODES_PER_PAIR * len(task.pairs)), 1_000_000)
+        return replace(base, episodes=episodes, gamma=task.gamma)
+    if patterns:
+        return _for_patterns(preset, task)
+    if preset == "strong":
+        raise InputError("--preset strong is for patterns; with a whole table, use the default")
+    if preset != "default":
+        return TEXTBOOK if preset == "textbook" else _QUICK
+    if task == TIC_TAC_TOE:
+        return _TIC_TAC_TOE
+    return replace(_ANY_TABLE, episodes=_ANY_TABLE.episodes + enumerate_game(task, symmetric).moves)
+
+
+def _for_patterns(preset: str, game: Game) -> Settings:
+    if preset == "textbook":
+        raise InputError("--preset textbook is for whole tables, on boards of up to 16 cells")
+    return replace(_PATTERNS, episodes=1_000_000, patterns=70 if game.gravity else 40)

@@ -1,0 +1,118 @@
+"""From the options that a user gives to a `Plan`: checking them, and filling in the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from grid._support.errors import InputError, require_choice, require_seed, require_whole
+from selfplay.game.rules import Game, X, parse_seats
+from selfplay.learning.algorithms import AlgorithmLike, find_algorithm
+from selfplay.learning.settings import DECLARED, MAX_EPISODES, plain
+from selfplay.players.lookup import find_players
+from selfplay.training.continuing import find_starting_values, inherited_settings
+from selfplay.training.learner_settings import SettingsChooser
+from selfplay.training.opponents import LEAGUE, SELF, Share, read_mix, settle_shares
+from selfplay.training.plan import Plan
+from selfplay.training.presets import PRESETS, Presets, default_opponent
+from selfplay.training.run_options import BOARD_OPTIONS, RUN_OPTIONS, flag_text
+from selfplay.training.world import WORLD_OPTIONS, World, open_world
+
+
+def make_plan(algos: Sequence[AlgorithmLike], resuming: bool = False, **options: Any) -> Plan:
+    """One league, in which `algos` share the `episodes`."""
+    shared = options.pop("episodes", None)
+    found = [find_algorithm(algo) for algo in algos]
+    if not found:
+        raise InputError("a league needs at least one algorithm")
+    if shared is not None:
+        require_whole("episodes, which the learners share,", shared, len(found), MAX_EPISODES)
+        if own := [each.name for each in found if "episodes" in each.options]:
+            raise InputError(f"{own[0]} has episodes of its own, so --episodes cannot be shared")
+    seen: Counter[str] = Counter()
+    for index, algorithm in enumerate(found):
+        seen[algorithm.name] += 1
+        if seen[algorithm.name] > 1:
+            found[index] = replace(algorithm, name=f"{algorithm.name} #{seen[algorithm.name]}")
+        if shared is not None:
+            budget = {"episodes": len(range(index, shared, len(found)))}
+            found[index] = replace(found[index], options=algorithm.options | budget)
+    plans = make_plans(found, resuming=resuming, **options)
+    return replace(plans[0], learners=tuple(plan.learners[0] for plan in plans))
+
+
+def make_plans(
+    algos: Sequence[AlgorithmLike], resuming: bool = False, **options: Any
+) -> list[Plan]:
+    """A run for each of `algos`."""
+    chooser = SettingsChooser(Presets())
+    plans = plan_each(algos, options, chooser)
+    if not resuming:  # A stored run keeps its settings, even those that never did anything.
+        chooser.refuse_idle()
+    return plans
+
+
+def plan_each(
+    algos: Sequence[AlgorithmLike], options: dict[str, Any], chooser: SettingsChooser
+) -> list[Plan]:
+    given = {name: plain(value) for name, value in options.items() if value is not None}
+    for name in given.keys() - DECLARED.keys() - RUN_OPTIONS.keys() - {"world", *WORLD_OPTIONS}:
+        raise InputError(f"there is no option {name!r}; docs/training.md lists them")
+    seed, preset = given.get("seed", 0), given.get("preset", "default")
+    require_seed(seed)
+    require_choice("the preset", preset, PRESETS)
+    algorithms = [find_algorithm(algo) for algo in algos]
+
+    source = find_starting_values(given)
+    task: Game | World
+    if "world" in given:
+        _refuse(given, BOARD_OPTIONS, "is for board games, and not for worlds")
+        task = open_world(given["world"], **{name: given.get(name) for name in WORLD_OPTIONS})
+        plan = Plan(task, (), (X,), (), int(seed), source)
+    else:
+        _refuse(given, WORLD_OPTIONS, "needs --world")
+        seats = parse_seats(given.get("seats", "both"))
+        task, mix = _game_and_opponents(given, source, seats)
+        plan = Plan(task, (), seats, mix, int(seed), source)
+
+    inherited = inherited_settings(source, task)
+    if isinstance(task, Game) and not plan.against:
+        patterns = not task.enumerable or bool((inherited | given).get("patterns"))
+        usual = {"against": default_opponent(preset, patterns), "game": task}
+        plan = replace(plan, against=_game_and_opponents(given | usual, None, plan.seats)[1])
+    settings = {name: given[name] for name in DECLARED if name in given}
+    return [
+        replace(
+            plan, learners=(chooser.choose(plan, preset, each, algorithms, inherited, settings),)
+        )
+        for each in algorithms
+    ]
+
+
+def _refuse(given: dict[str, Any], names: Sequence[str], reason: str) -> None:
+    for name in names:
+        if given.get(name, False) is not False:
+            raise InputError(f"{flag_text(name)} {reason}")
+
+
+def _game_and_opponents(
+    given: dict[str, Any], source: Any, seats: tuple[int, ...]
+) -> tuple[Game, tuple[Share, ...]]:
+    """Unless the game is given, the agents among the opponents, or the one to start from, tell."""
+    mix = read_mix(given["against"]) if "against" in given else []
+    wanted = [each.who for each in mix if each.who not in (LEAGUE, SELF)]
+    game = given.get("game", source and source.game)
+    if game or given.get("gravity"):
+        game = Game.parse(game or "3x3x3", gravity=given.get("gravity", False))
+    *players, anyone = find_players(
+        [*wanted, "random"], game, given.get("misere", False), given.get("time_limit")
+    )
+    for player, asked_for in zip(players, wanted, strict=True):
+        for seat in seats:
+            player.require_seat(1 - seat)
+        if player is not asked_for and player.game.enumerable:
+            _ = player.fingerprint  # That records a function's answers, so its process can end.
+            player.close()
+    found = iter(players)
+    mix = [each if each.who in (LEAGUE, SELF) else each._replace(who=next(found)) for each in mix]
+    return anyone.game, settle_shares(mix) if "against" in given else ()

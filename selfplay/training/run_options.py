@@ -1,0 +1,36 @@
+"""The options of a whole run, and not of one learner. Like settings, each is declared once."""
+
+from selfplay.learning.settings import DECLARED, Declaration
+
+RUN_OPTIONS = {
+    "seed": Declaration(int, "S", "Default: 0."),
+    "seats": Declaration(str, "x|o|both", "Default: both.", flag="as"),
+    "against": Declaration(
+        str,
+        "OPPONENT",
+        "league, self or a PLAYER. Several make a mix, with shares as in random=0.3,self=0.7.",
+    ),
+    "preset": Declaration(
+        str,
+        "NAME",
+        "Gives the defaults of the settings; see docs/training.md. textbook: the plain algorithm, "
+        "against random. quick: few episodes. strong: on large boards, ten times as long.",
+    ),
+    "game": Declaration(
+        str, "ROWSxCOLSxK", "The board, of up to 64 cells, or connect-four. Default: 3x3x3."
+    ),
+    "misere": Declaration(bool, "", "A line loses."),
+    "gravity": Declaration(bool, "", "A mark falls to the lowest free cell of its column."),
+    "start_from": Declaration(str, "AGENT", "Start from this agent's values.", flag="from"),
+    "time_limit": Declaration(
+        float, "SECONDS", "For a file.py:function player to load, and for each answer. Default: 5."
+    ),
+}
+SWEEPABLE = (*DECLARED, "against", "start_from")
+BOARD_OPTIONS = ("seats", "against", "preset", "game", "misere", "gravity", "time_limit")
+
+
+def flag_text(name: str) -> str:
+    """How an option is written on the command line."""
+    declared = (DECLARED | RUN_OPTIONS).get(name)
+    return f"--{(declared and declared.flag) or name.replace('_', '-')}"

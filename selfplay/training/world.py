@@ -1,0 +1,125 @@
+"""A finite task for one learner: a map, an MDP, or a Gymnasium environment with a `P` table."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grid import MDP, GridWorld, load_world
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError, require_whole
+from selfplay.learning.graph_task import GraphTask
+
+MOST_STATES = 100_000
+DEFAULT_STEP_LIMIT = 1000
+MDP_GAMMA = 0.99
+MAP_OPTIONS = ("legend", "start", "goal", "slip", "step_reward")
+WORLD_OPTIONS = (*MAP_OPTIONS, "max_steps")
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    name: str
+    mdp: MDP
+    map: GridWorld | None
+    step_limit: int
+    followed: Floats | None = None
+    """In prediction: the policy whose values are to be learned, by state and action."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def gamma(self) -> float:
+        return self.map.gamma if self.map else MDP_GAMMA
+
+    @property
+    def summary(self) -> str:
+        size = f"{self.mdp.states:,} states, {self.mdp.actions:,} actions"
+        return self.map.summary if self.map else f"{self.name}: {size}"
+
+    @cached_property
+    def pairs(self) -> Ints:
+        """For each of the learner's moves, `state * actions + action`."""
+        return np.flatnonzero(self.mdp.legal)
+
+    @cached_property
+    def start(self) -> Floats:
+        """Prediction starts anywhere, since it is judged on every state."""
+        live = ~self.mdp.terminal
+        return self.mdp.start if self.followed is None else np.asarray(live / live.sum())
+
+    @cached_property
+    def against_chance(self) -> tuple[GraphTask, Floats]:
+        """The world as a game in which chance has the second seat; and chance's policy.
+
+        Its states are those of the MDP; then one for each pair, where chance picks the outcome;
+        then one where chance picks the start; and last a final one. The learner's moves come first.
+        """
+        mdp, outcomes, pairs = self.mdp, self.mdp.outcomes, self.pairs
+        starts, final = np.flatnonzero(self.start), mdp.states + len(pairs) + 1
+        outcome_counts = np.bincount(outcomes.pair)[pairs]
+        move_counts = np.concatenate([[0], mdp.legal.sum(axis=1), outcome_counts, [len(starts), 0]])
+        # Gymnasium can end an episode in a state that is not itself terminal.
+        ended = outcomes.ends & ~mdp.terminal[outcomes.successor]
+        successors = mdp.states + np.arange(len(pairs)), np.where(ended, final, outcomes.successor)
+        task = GraphTask(
+            np.cumsum(move_counts, dtype=np.uint32),
+            (np.arange(final + 1) >= mdp.states).astype(np.uint8),
+            np.concatenate([*successors, starts]).astype(np.uint32),
+            np.concatenate([np.zeros(len(pairs)), outcomes.reward, np.zeros(len(starts))]),
+            np.zeros(final + 1, np.int8),
+        )
+        return task, np.concatenate(
+            [np.zeros(len(pairs)), outcomes.probability, self.start[starts]]
+        )
+
+    @property
+    def first_state(self) -> int:
+        """Of `against_chance`."""
+        return self.mdp.states + len(self.pairs)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that a learner could notice. Stored sweeps are keyed by it."""
+        task, chances = self.against_chance
+        parts = [task.first_move[:-1], task.seat[:-1], task.successor, task.reward]
+        digest = hashlib.sha256()
+        for part in (*parts, self.first_state, self.step_limit, chances, self.followed):
+            digest.update(b"" if part is None else np.asarray(part).tobytes())
+        return digest.hexdigest()[:16]
+
+
+def open_world(world: Any, max_steps: int | None = None, **options: Any) -> World:
+    """`options` are the MAP_OPTIONS."""
+    step_limit = DEFAULT_STEP_LIMIT if max_steps is None else max_steps
+    require_whole("the step limit", step_limit, 1, 1_000_000)
+    if isinstance(world, World):
+        return world
+    if isinstance(world, str | os.PathLike | GridWorld):
+        rewards = {name: options.pop(name, None) for name in ("slip", "step_reward")}
+        found = load_world(world, **options).with_settings(**rewards)
+        _require_small(found.name, found.kind.size)
+        return World(found.name, found.mdp, found, step_limit)
+
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for maps, and this world is not one")
+    if not isinstance(world, MDP) and not hasattr(world, "unwrapped"):
+        raise InputError("a world is a map, a grid.MDP or a Gymnasium environment with a P table")
+    mdp = world if isinstance(world, MDP) else MDP.from_gymnasium(world)
+    name = getattr(getattr(world, "spec", None), "id", "MDP")
+    _require_small(name, mdp.states)
+    if mdp.terminal.all():
+        raise InputError(f"every state of {name} is terminal, so there is nothing to learn")
+    return World(name, mdp, None, step_limit)
+
+
+def _require_small(name: str, states: int) -> None:
+    if states > MOST_STATES:
+        raise InputError(
+            f"{name} has {states:,} states; learning is limited to {MOST_STATES:,}. "
+            "`grid` plans on far larger ones"
+        )
