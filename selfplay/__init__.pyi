@@ -1,6 +1,7 @@
 from .api.comparing import compare, predict
 from .api.exporting import export, save_tournament
 from .api.training import league, train
+from .diagnosis.diagnose import Diagnosis, diagnose
 from .errors import InputError, Interrupted
 from .game.board import Board
 from .game.rules import Game
@@ -23,6 +24,7 @@ __all__ = [
     "Board",
     "Choice",
     "Comparison",
+    "Diagnosis",
     "Evaluation",
     "Explanation",
     "Game",
@@ -35,6 +37,7 @@ __all__ = [
     "Tournament",
     "WorldAgent",
     "compare",
+    "diagnose",
     "evaluate",
     "explain",
     "export",

@@ -20,7 +20,7 @@ LAYERS = [
     ["selfplay.players"],
     ["selfplay.training"],
     ["selfplay.judging"],
-    ["selfplay.lab", "selfplay.interop"],
+    ["selfplay.lab", "selfplay.diagnosis", "selfplay.interop"],
     ["selfplay.show"],
     ["selfplay.api"],
     ["selfplay.cli"],

@@ -1,7 +1,7 @@
 """Tables and tournaments, written out for other programs."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from grid._support.files import PathLike, atomic_write, check_output
 from selfplay.game.rules import Game
 from selfplay.judging.tournament import Tournament
 from selfplay.players.lookup import PlayerLike, find_player, is_function_file
+from selfplay.players.options import PlayerKeywords
 from selfplay.players.table_player import TablePlayer
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.storage.result_files import as_text, write_csv, write_json
@@ -26,11 +27,14 @@ def export(
     force: bool = False,
     game: str | Game | None = None,
     misere: bool = False,
+    **options: Unpack[PlayerKeywords],
 ) -> int:
     """Write an agent's table as `board,move,value`, or `board,value`. Returns the row count."""
     if is_function_file(agent):  # Refused before any of its code is run.
         raise InputError(f"{agent} keeps no table of values, so there is nothing to export")
-    player = find_player(agent, game, misere)
+    if options.get("ties"):
+        raise InputError("--ties would do nothing: a file of values does not say how ties fall")
+    player = find_player(agent, game, misere, **options)
     if not isinstance(player, TablePlayer):
         raise InputError(f"{player.name} keeps no table of values, so there is nothing to export")
     return _write_table(player, out, afterstates, force)

@@ -4,7 +4,7 @@ Each command imports what it needs when it runs, so that `--help` and `play` sta
 """
 
 from grid._support.terminal import new_app, run_command
-from selfplay.cli import judging, laboratory, training
+from selfplay.cli import diagnosis, judging, laboratory, training
 from selfplay.cli.options import PLAYERS
 
 
@@ -18,6 +18,7 @@ def main() -> None:
         judging.play,
         judging.evaluate,
         judging.explain,
+        diagnosis.diagnose,
         judging.tournament,
         judging.export,
         laboratory.compare,

@@ -15,13 +15,10 @@ from selfplay.cli.options import (
     output_folder,
     with_training_options,
 )
-
-FunctionSeconds = Annotated[
-    float | None,
-    option("For a file.py:function to load, and for each answer. Default: 5.", metavar="SECONDS"),
-]
+from selfplay.cli.player_options import PLAYER, TABLE, with_options
 
 
+@with_options(PLAYER)
 def play(
     player: Annotated[
         str | None,
@@ -39,14 +36,16 @@ def play(
     game: GameOption = None,
     misere: Misere = False,
     seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
-    time_limit: FunctionSeconds = None,
+    **options: Any,
 ) -> None:
     """Play against an agent in the terminal."""
     from selfplay.cli.terminal_game import play_in_terminal
+    from selfplay.players.options import PlayerOptions
 
-    play_in_terminal(player, seat, difficulty, game, misere, seed, time_limit)
+    play_in_terminal(player, seat, difficulty, game, misere, seed, PlayerOptions(**options))
 
 
+@with_options(PLAYER)
 def evaluate(
     player: PlayerArgument,
     against: Annotated[str, option("Default: random.", metavar="PLAYER")] = "random",
@@ -56,15 +55,15 @@ def evaluate(
     games: Annotated[
         int | None, option("Games a seat, for sampled odds. Default: 1000.", metavar="N")
     ] = None,
-    time_limit: FunctionSeconds = None,
     json: Json = False,
+    **options: Any,
 ) -> None:
     """Prove a player unbeatable, or show how to beat it."""
     from selfplay.judging import verdicts
     from selfplay.show import judging_json, verdict_text
 
     result = verdicts.evaluate(
-        player, against, game=game, misere=misere, seed=seed, games=games, time_limit=time_limit
+        player, against, game=game, misere=misere, seed=seed, games=games, **options
     )
     if json:
         print(to_json(judging_json.evaluation(result)))
@@ -72,25 +71,27 @@ def evaluate(
         verdict_text.show_evaluation(result)
 
 
+@with_options(PLAYER)
 def explain(
     player: PlayerArgument,
     board: Annotated[str, Argument(help="Its cells row by row: XXO.O....", metavar="BOARD")],
     game: GameOption = None,
     misere: Misere = False,
-    time_limit: FunctionSeconds = None,
     json: Json = False,
+    **options: Any,
 ) -> None:
     """Show a player's move values beside the truth."""
     from selfplay.judging import verdicts
     from selfplay.show import judging_json, verdict_text
 
-    result = verdicts.explain(player, board, game=game, misere=misere, time_limit=time_limit)
+    result = verdicts.explain(player, board, game=game, misere=misere, **options)
     if json:
         print(to_json(judging_json.explanation(result)))
     else:
         verdict_text.show_explanation(result)
 
 
+@with_options(PLAYER)
 @with_training_options()
 def tournament(
     entrants: Annotated[
@@ -110,7 +111,6 @@ def tournament(
         int | None,
         option("Games of each pairing that must be sampled. Default: 100 to 1000.", metavar="N"),
     ] = None,
-    time_limit: FunctionSeconds = None,
     out: Folder = None,
     force: Force = False,
     json: Json = False,
@@ -131,7 +131,6 @@ def tournament(
             openings=openings,
             seeds=seeds,
             games=games,
-            time_limit=time_limit,
             progress=True,
             **options,
         )
@@ -143,8 +142,9 @@ def tournament(
         screen.saved(files)
 
 
+@with_options(TABLE)
 def export(
-    agent: Annotated[str, Argument(help="An agent file or a CSV table.", metavar="AGENT")],
+    agent: Annotated[str, Argument(help="An agent file or a table.", metavar="AGENT")],
     out: Annotated[Path, option("The file to write.", metavar="F.csv")],
     afterstates: Annotated[
         bool, option("Write board,value: one row per afterstate.", "--afterstates")
@@ -153,9 +153,12 @@ def export(
     game: GameOption = None,
     misere: Misere = False,
     json: Json = False,
+    **options: Any,
 ) -> None:
     """Write an agent's table as CSV: board,move,value."""
     from selfplay.api.exporting import export
 
-    rows = export(agent, out, afterstates=afterstates, force=force, game=game, misere=misere)
+    rows = export(
+        agent, out, afterstates=afterstates, force=force, game=game, misere=misere, **options
+    )
     print(to_json({"out": out, "rows": rows}) if json else f"Wrote {rows:,} rows to {out}")

@@ -22,7 +22,7 @@ ALGORITHMS = (
     f"{', '.join(catalogue.ALGORITHMS)} or file.py:function; put afterstate- before any of them, "
     "and settings of its own after it, as in sarsa,alpha=0.1"
 )
-PLAYERS = "random, heuristic, minimax, an agent file, a CSV table or file.py:function"
+PLAYERS = "random, heuristic, minimax, an agent file, a saved table or file.py:function"
 
 
 PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]

@@ -15,7 +15,8 @@ from selfplay.game.board import Board
 from selfplay.game.rules import SEAT_NAMES, Game, O, X
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
-from selfplay.players.lookup import check_time_limit, opened_players
+from selfplay.players.lookup import opened_players, refuse_idle_options
+from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player
 from selfplay.show.screen import draw_board, say
 
@@ -30,12 +31,12 @@ def play_in_terminal(
     game: str | None,
     misere: bool,
     seed: int | None,
-    time_limit: float | None,
+    options: PlayerOptions,
 ) -> None:
     require_choice("the difficulty", difficulty, SLIP_CHANCES)
     require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
     require_seed(seed or 0)
-    check_time_limit(time_limit, [player])
+    refuse_idle_options(options, [player])
     session = None
     with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
         if player is None:
@@ -44,9 +45,7 @@ def play_in_terminal(
             say("Training an agent for you...")
             opponent: Player = train(game=game, misere=misere, seed=seed, progress=True)
         else:
-            (opponent,) = stack.enter_context(
-                opened_players([player], game, misere, time_limit, seed)
-            )
+            (opponent,) = stack.enter_context(opened_players([player], game, misere, options, seed))
         human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
         opponent.require_seat(1 - human)
         session = Session(opponent, human, difficulty, np.random.default_rng(seed))

@@ -18,13 +18,14 @@ from selfplay.players.agent import Agent
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import (
     PlayerLike,
-    check_time_limit,
     choose_game,
     is_function_file,
     open_agent,
+    refuse_idle_options,
     require_known,
     seat_at,
 )
+from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player, has_graph, is_exact
 from selfplay.training.league import League
 from selfplay.training.opponents import read_mix
@@ -73,7 +74,7 @@ def gather_entrants(
     openings: int,
     seeds: int | None,
     games: int | None,
-    time_limit: float | None,
+    player_options: PlayerOptions,
     options: dict[str, Any],
     progress: bool,
     cleanup: ExitStack,
@@ -88,11 +89,12 @@ def gather_entrants(
     for index, entrant in enumerate(given):
         if isinstance(entrant, Algorithm):
             algorithms[index] = entrant
-        elif is_algorithm_name(entrant) or str(entrant).startswith(RULE_PREFIX):
+        elif isinstance(entrant, str) and (
+            is_algorithm_name(entrant) or entrant.startswith(RULE_PREFIX)
+        ):
             algorithms[index] = str(entrant).removeprefix(RULE_PREFIX)
         else:
-            if not (isinstance(entrant, Player) or callable(entrant)):
-                require_known(entrant)  # A slip of the keyboard is not a broken submission.
+            require_known(entrant)  # A slip of the keyboard is not a broken submission.
             with _noting_failure(entrant, broken):
                 opened[index] = open_agent(entrant)
 
@@ -104,16 +106,16 @@ def gather_entrants(
     may_sample = not has_graph(game) or any(map(_is_function, opened.values()))
     _refuse_idle_options({**options, "seeds": seeds, "games": games}, bool(algorithms), may_sample)
     opponents = [each.who for each in read_mix(options.get("against"))]
-    check_time_limit(time_limit, [*opened.values(), *opponents])
+    refuse_idle_options(player_options, [*opened.values(), *filter(is_function_file, opponents)])
     options = options | {"game": game}
     if any(map(is_function_file, opponents)):
-        options["time_limit"] = time_limit
+        options["time_limit"] = player_options.time_limit
     plans = make_plans(list(algorithms.values()), **options) if algorithms else []
 
     def admit(index: int) -> Entrant | None:
         entrant = given[index]
         with _noting_failure(entrant, broken):
-            player = seat_at(opened[index], game, time_limit, options.get("seed"))
+            player = seat_at(opened[index], game, player_options, options.get("seed"))
             if player is not entrant:
                 cleanup.callback(player.close)
             is_exact(player)  # This asks a function about every board, so its faults show now.

@@ -21,6 +21,7 @@ from selfplay.judging.sampling import DEFAULT_GAMES
 from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
 from selfplay.judging.verdicts import check_sampling_options
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
+from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import PlayerFault
 
 _REPEATS_WITHOUT_SEEDS = 10
@@ -76,7 +77,6 @@ def tournament(
     openings: int = 0,
     seeds: int | None = None,
     games: int | None = None,
-    time_limit: float | None = None,
     progress: bool = False,
     **options: Any,
 ) -> Tournament:
@@ -85,14 +85,16 @@ def tournament(
 
     An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
     `openings` averages each game over all openings of that length. A pairing that cannot be
-    computed is sampled from `games` games.
+    computed is sampled from `games` games. The options of `find_player` are taken too.
     """
     if isinstance(entrants, str) or len(entrants) < 2:
         raise InputError("a tournament needs at least two entrants")
+    for_players = [name for name in options if name in PlayerKeywords.__annotations__]
+    player_options = PlayerOptions(**{name: options.pop(name) for name in for_players})
     check_sampling_options(options.get("seed"), games)
     with ExitStack() as cleanup:
         present, broken, training_notes = gather_entrants(
-            entrants, openings, seeds, games, time_limit, options, progress, cleanup
+            entrants, openings, seeds, games, player_options, options, progress, cleanup
         )
         _require_two(present, broken)
         game = present[0].players[0].game

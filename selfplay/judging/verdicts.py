@@ -1,7 +1,7 @@
 """`evaluate` and `explain`: the truth about one player, exact wherever it can be computed."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from selfplay.exact import passes
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
 from selfplay.judging import truth
+from selfplay.judging.fragility import fragility_notes
 from selfplay.judging.sampling import (
     DEFAULT_GAMES,
     MOST_GAMES,
@@ -19,6 +20,7 @@ from selfplay.judging.sampling import (
 )
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
+from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player, graph_for, has_graph, is_exact
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
@@ -96,14 +98,17 @@ def evaluate(
     misere: bool = False,
     seed: int | None = None,
     games: int | None = None,
-    time_limit: float | None = None,
+    **options: Unpack[PlayerKeywords],
 ) -> Evaluation:
     """Judge `player` in each of its seats that `against` can sit opposite.
 
     Where the odds cannot be computed, they come from `games` games in each seat, under `seed`.
     """
     check_sampling_options(seed, games)
-    with opened_players([player, against], game, misere, time_limit, seed) as (judged, opponent):
+    with opened_players([player, against], game, misere, PlayerOptions(**options), seed) as (
+        judged,
+        opponent,
+    ):
         refuse_unless_sampled([judged, opponent], seed=seed, games=games)
         seats = [seat for seat in judged.seats if 1 - seat in opponent.seats]
         if not seats:
@@ -114,7 +119,8 @@ def evaluate(
             else None
             for seat in (X, O)
         )
-    notes = list(dict.fromkeys(judged.notes + opponent.notes))
+        caveats = fragility_notes(judged, seats, opponent)
+    notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
     return Evaluation(judged.name, opponent.name, judged.game, x, o, notes)
 
 
@@ -220,12 +226,12 @@ def explain(
     *,
     game: str | Game | None = None,
     misere: bool = False,
-    time_limit: float | None = None,
+    **options: Unpack[PlayerKeywords],
 ) -> Explanation:
     """A player's value and probability for each move on `board`, beside the truth."""
     if isinstance(board, Board):
         game = game or board.game
-    with opened_players([player], game, misere, time_limit) as (found,):
+    with opened_players([player], game, misere, PlayerOptions(**options)) as (found,):
         board = board if isinstance(board, Board) else Board.parse(board, found.game)
         found.require_turn(board)
         values, results = found.values(board) or {}, truth.true_values(board)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from grid._support.errors import InputError
+from grid._support.errors import InputError, require_choice
 from selfplay.game.board import Board
 from selfplay.learning.targets import Step
 from selfplay.players.chance import find_generators, seeded
@@ -19,12 +19,16 @@ from selfplay.user_code import describe_failure
 MoveFunction: TypeAlias = Callable[[Board], Any]
 Answer: TypeAlias = int | list[float]
 """A cell, or the probability of each legal cell in order."""
+Values: TypeAlias = list[float]
+"""What each legal cell is worth, in order."""
 
 
 class Replies(NamedTuple):
     answers: list[Answer]
     drew: bool
     """Whether the function drew a random number for any of them."""
+    values: list[Values] | None = None
+    """For each board, if the function returns move values. Its answers are then the best moves."""
 
 
 class LocalFunction:
@@ -37,6 +41,9 @@ class LocalFunction:
         self._function, self._modules = function, modules
         self._generators: list[Any] = []
         self._batches = 0
+        self._returns: str | None = getattr(function, "returns", None)
+        if self._returns is not None:
+            require_choice(f"{name}.returns", self._returns, ("values", "probabilities"))
 
     def ask(self, boards: Iterable[Board], seed: int) -> Replies:
         # A function may make its generator when it first needs one. So look again now and then:
@@ -46,8 +53,9 @@ class LocalFunction:
             self._generators = find_generators([self._function, *self._modules()])
         # Its prints must not end up inside our JSON.
         with seeded(self._generators, seed) as draws, redirect_stdout(sys.stderr):
-            answers = [self._answer(board) for board in boards]
-        return Replies(answers, draws.happened)
+            replies = [self._reply(board) for board in boards]
+        values = [values for _, values in replies] if self._returns == "values" else None
+        return Replies([answer for answer, _ in replies], draws.happened, values)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -55,7 +63,7 @@ class LocalFunction:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_generators": [], "_batches": 0}
 
-    def _answer(self, board: Board) -> Answer:
+    def _reply(self, board: Board) -> tuple[Answer, Values]:
         try:
             returned = self._function(board)
         except (Exception, SystemExit) as error:
@@ -63,7 +71,33 @@ class LocalFunction:
             if isinstance(error, AttributeError) and error.name in Step._fields:
                 problem += ". An update rule enters a tournament as train:file.py:function"
             raise InputError(problem) from error
-        return read_answer(returned, board, self.name)
+        # Its first answer with several numbers tells which kind it returns.
+        if self._returns is None and type(returned) is not int:
+            numbers = _as_numbers(returned, len(board))
+            if numbers and len(numbers) > 1:
+                self._returns = "values" if _look_like_values(numbers, board) else "probabilities"
+        if self._returns != "values":
+            return read_answer(returned, board, self.name), []
+        values = _read_values(returned, board, self.name)
+        best = [value == max(values) for value in values]
+        return [is_best / sum(best) for is_best in best], values
+
+
+def _look_like_values(numbers: dict[int, float], board: Board) -> bool:
+    """Whether every legal cell has a number, and they cannot be meant as probabilities."""
+    could_be_chances = min(numbers.values()) >= 0 and abs(sum(numbers.values()) - 1) < 0.05
+    return numbers.keys() >= set(board.legal_moves) and not could_be_chances
+
+
+def _read_values(returned: Any, board: Board, name: str) -> Values:
+    numbers = _as_numbers(returned, len(board)) or {}
+    values = [numbers.get(cell, math.nan) for cell in board.legal_moves]
+    if not all(map(math.isfinite, values)):
+        raise InputError(
+            f"{name} returned {reprlib.repr(returned)} for board {board.text}; a function that "
+            "returns move values must give a finite one for each legal cell"
+        )
+    return values
 
 
 def read_answer(returned: Any, board: Board, name: str) -> Answer:
@@ -85,7 +119,8 @@ def read_answer(returned: Any, board: Board, name: str) -> Answer:
     total = sum(chances.values())
     if not math.isclose(total, 1, abs_tol=1e-5):
         raise InputError(
-            f"{name}'s probabilities for board {board.text} add up to {total:g}, not 1"
+            f"{name}'s probabilities for board {board.text} add up to {total:g}, not 1. "
+            'If they are move values, give the function the attribute returns = "values"'
         )
     if len(chances) == 1:
         return int(*chances)
@@ -94,19 +129,27 @@ def read_answer(returned: Any, board: Board, name: str) -> Answer:
 
 def _as_chances(returned: Any, cells: int) -> dict[int, float] | None:
     """The cells that may be played, with their probabilities; None if it is no kind of move."""
+    numbers = _as_numbers(returned, cells)
+    if numbers is None or not all(chance >= 0 for chance in numbers.values()):
+        return None
+    return {cell: chance for cell, chance in numbers.items() if chance}
+
+
+def _as_numbers(returned: Any, cells: int) -> dict[int, float] | None:
+    """A number for each cell that `returned` speaks of."""
     if isinstance(returned, tuple) and len(returned) == 2 and not _is_number(returned[1]):
         # A neural policy's (action, state). Two numbers might as well be (score, move).
         returned = returned[0]
     try:
         if hasattr(returned, "tolist"):  # An array or tensor, perhaps a batch of one.
-            numbers = np.ravel(returned.tolist()).tolist()
-            returned = numbers[0] if len(numbers) == 1 < cells or _is_number(returned) else numbers
+            flat = np.ravel(returned.tolist()).tolist()
+            returned = flat[0] if len(flat) == 1 < cells or _is_number(returned) else flat
         if isinstance(returned, Integral) and not isinstance(returned, bool):
             return {int(returned): 1.0}
-        chances = returned if isinstance(returned, Mapping) else dict(enumerate(returned))
-        fits = isinstance(returned, Mapping) or len(chances) == cells
-        if fits and all(chance >= 0 for chance in chances.values()):
-            return {cell: float(chance) for cell, chance in chances.items() if chance}
+        numbers = returned if isinstance(returned, Mapping) else dict(enumerate(returned))
+        if isinstance(returned, Mapping) or len(numbers) == cells:
+            # Multiplying refuses text, which `float` alone would accept.
+            return {cell: float(1.0 * number) for cell, number in numbers.items()}
     except (TypeError, ValueError):
         pass
     return None

@@ -24,8 +24,8 @@ _FIRST_BATCH, _LARGEST_BATCH = 4, 1024
 
 
 class FunctionPlayer(Player):
-    """Wraps a function from a `Board` to a cell, to `{cell: probability}`, or to one probability
-    per cell. A function that plays one seat says so with an attribute: `function.seats = "x"`.
+    """Wraps a function from a `Board` to a cell, or to a probability or a value for each cell.
+    A function that plays one seat says so with an attribute: `function.seats = "x"`.
 
     It *uses chance* if it draws a random number, or gives two answers for one board. With
     `draws_matter=False` only the second counts.
@@ -49,7 +49,7 @@ class FunctionPlayer(Player):
         self.name, self.game, self.seats = source.name, game, parse_seats(source.seats)
         self._source: LocalFunction | ProcessFunction | None = source
         self._seed, self._draws_matter = seed, draws_matter
-        self._uses_chance = False
+        self._uses_chance = self._returns_values = False
         self._recorded: Floats | None = None
         self._lock = RLock()
 
@@ -57,6 +57,8 @@ class FunctionPlayer(Player):
     def notes(self) -> list[str]:
         if not self._uses_chance:
             asked = f"{self.name} was asked {TIMES_ASKED} times about each board."
+            if self._returns_values:
+                asked = f"{self.name} returns move values, and plays the highest. {asked}"
             covered = f"{asked} The results cover the answers recorded."
             return [] if self._recorded is None else [covered]
         notes = [f"{self.name} uses chance, so its odds are sampled."]
@@ -91,6 +93,10 @@ class FunctionPlayer(Player):
         times = ANSWERS_FOR_ONE_BOARD if self.samples_on(board) else 1
         answers = self._ask([board] * times, self._seed).answers
         return dict(zip(board.legal_moves, _frequencies(answers, board), strict=True))
+
+    def values(self, board: Board) -> dict[int, float] | None:
+        values = self._ask([board], self._seed).values if self._source else None
+        return dict(zip(board.legal_moves, values[0], strict=True)) if values else None
 
     def samples_on(self, board: Board) -> bool:
         if self._plays_from_record or self._uses_chance:
@@ -145,9 +151,11 @@ class FunctionPlayer(Player):
     def _ask(self, boards: Sequence[Board], seed: int) -> Replies:
         assert self._source
         try:
-            return self._source.ask(boards, seed)
+            replies = self._source.ask(boards, seed)
         except InputError as error:
             raise PlayerFault(str(error), self) from error.__cause__
+        self._returns_values = replies.values is not None
+        return replies
 
     def __getstate__(self) -> dict[str, Any]:
         # Other processes get the answers, since the function may not travel.

@@ -67,8 +67,8 @@ def main(progress_file: str) -> None:
             reply(seats=function.seats)
             while True:
                 boards, seed = inbox.get()
-                answers, drew = function.ask(_counting(boards, progress, job.time_limit), seed)
-                reply(answers=answers, drew=drew)
+                replied = function.ask(_counting(boards, progress, job.time_limit), seed)
+                reply(**replied._asdict())
         except InputError as error:
             reply(error=str(error))
 

@@ -2,12 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, Unpack
+from zipfile import BadZipFile, ZipFile
 
-from grid._support.errors import InputError, require_number
+import numpy as np
+
+from grid._support.errors import InputError
 from grid._support.files import PathLike
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.algorithms import is_algorithm_name
@@ -16,42 +19,44 @@ from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
+from selfplay.players.options import NO_OPTIONS, PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player
 from selfplay.players.saved_table import read_player
 from selfplay.user_code import is_function_reference
 
-PlayerLike: TypeAlias = Player | PathLike | MoveFunction
+PlayerLike: TypeAlias = Player | PathLike | MoveFunction | Mapping[Any, Any] | np.ndarray[Any, Any]
 
-_KINDS = f"a player is {', '.join(BUILT_IN)}, an agent file, a CSV table or file.py:function"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_KINDS = f"a player is {', '.join(BUILT_IN)}, an agent file, a table or file.py:function"
+_AGENT_SUFFIXES = (".npz", ".checkpoint")
 
 
 def find_player(
     player: PlayerLike,
     game: str | Game | None = None,
     misere: bool = False,
-    time_limit: float | None = None,
+    **options: Unpack[PlayerKeywords],
 ) -> Player:
-    """The player for `random`, `heuristic`, `minimax`, an agent file, a CSV table, a function or
+    """The player for `random`, `heuristic`, `minimax`, an agent file, a table, a function or
     `file.py:function`. An agent brings its own game; the others play `game`, or 3x3x3.
 
     A `file.py:function` gets `time_limit` seconds to load and for each answer: 5 by default.
+    The other options are for tables, which may be files, dicts or arrays.
     """
-    return find_players([player], game, misere, time_limit)[0]
+    return find_players([player], game, misere, PlayerOptions(**options))[0]
 
 
 def find_players(
     players: Sequence[PlayerLike],
     game: str | Game | None = None,
     misere: bool = False,
-    time_limit: float | None = None,
+    options: PlayerOptions = NO_OPTIONS,
     seed: int | None = None,
 ) -> list[Player]:
     """Players who are to meet. Unless `game` is given, the agents among them decide it."""
-    check_time_limit(time_limit, players)
+    refuse_idle_options(options, players)
     opened = [open_agent(player) for player in players]
     shared = choose_game(opened, game, misere)
-    return [seat_at(player, shared, time_limit, seed) for player in opened]
+    return [seat_at(player, shared, options, seed) for player in opened]
 
 
 @contextmanager
@@ -59,11 +64,11 @@ def opened_players(
     players: Sequence[PlayerLike],
     game: str | Game | None = None,
     misere: bool = False,
-    time_limit: float | None = None,
+    options: PlayerOptions = NO_OPTIONS,
     seed: int | None = None,
 ) -> Iterator[list[Player]]:
     """`find_players`, and on leaving, the end of any process that it started."""
-    found = find_players(players, game, misere, time_limit, seed)
+    found = find_players(players, game, misere, options, seed)
     try:
         yield found
     finally:
@@ -76,25 +81,41 @@ def is_function_file(player: object) -> bool:
     return isinstance(player, str | os.PathLike) and is_function_reference(os.fspath(player))
 
 
-def check_time_limit(time_limit: float | None, players: Sequence[object]) -> None:
-    if time_limit is None:
-        return
-    require_number("the time limit, in seconds,", time_limit, 0.1, 86_400)
-    if not any(map(is_function_file, players)):
+def is_table(player: object) -> bool:
+    """Any file is taken for a table, unless it is an agent."""
+    if isinstance(player, Mapping | np.ndarray):
+        return True
+    if not isinstance(player, str | os.PathLike) or is_function_file(player):
+        return False
+    text = os.fspath(player)
+    if text.lower() in BUILT_IN or not Path(text).is_file():
+        return False
+    try:
+        with ZipFile(text) as archive:
+            return "header.npy" not in archive.namelist()
+    except (BadZipFile, OSError, ValueError, NotImplementedError):
+        return not text.lower().endswith(_AGENT_SUFFIXES)
+
+
+def refuse_idle_options(options: PlayerOptions, players: Sequence[object]) -> None:
+    if options.time_limit is not None and not any(map(is_function_file, players)):
         raise InputError("--time-limit would do nothing: no player is a file.py:function")
+    if options.flags and not any(map(is_table, players)):
+        raise InputError(f"{options.flags[0]} would do nothing: no player is a saved table")
 
 
 def open_agent(player: PlayerLike) -> PlayerLike:
     """Load an agent file, which knows its game. Any other kind of player must wait for one."""
-    if isinstance(player, Player) or callable(player):
-        return player
     require_known(player)
+    if not isinstance(player, str | os.PathLike) or is_table(player):
+        return player
     text = os.fspath(player)
-    needs_game = text.lower() in BUILT_IN or text.lower().endswith(_TABLE_SUFFIXES)
-    return player if needs_game or is_function_reference(text) else load(text)
+    return player if text.lower() in BUILT_IN or is_function_reference(text) else load(text)
 
 
 def require_known(player: object) -> None:
+    if isinstance(player, Player | Mapping | np.ndarray) or callable(player):
+        return
     if not isinstance(player, str | os.PathLike):
         raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
     text = os.fspath(player)
@@ -115,19 +136,21 @@ def choose_game(opened: Sequence[object], game: str | Game | None, misere: bool)
 
 
 def seat_at(
-    player: PlayerLike, game: Game, time_limit: float | None = None, seed: int | None = None
+    player: PlayerLike, game: Game, options: PlayerOptions = NO_OPTIONS, seed: int | None = None
 ) -> Player:
     """Finish what `open_agent` began."""
     if isinstance(player, Player):
         if player.game != game:
             raise InputError(f"{player.name} plays {player.game}, but the game here is {game}")
         return player
+    if isinstance(player, Mapping | np.ndarray):
+        return read_player(player, game, options)
     if callable(player):
         return FunctionPlayer(player, game, seed=seed or 0)
     text = os.fspath(player)
     if text.lower() in BUILT_IN:
         return BuiltInPlayer(text.lower(), game)
     if is_function_reference(text):
-        process = ProcessFunction(text, time_limit or DEFAULT_TIME_LIMIT, seed or 0)
+        process = ProcessFunction(text, options.time_limit or DEFAULT_TIME_LIMIT, seed or 0)
         return FunctionPlayer(process, game, seed=seed or 0)
-    return read_player(text, game)
+    return read_player(text, game, options)

@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from grid._support.arrays import Floats
+from grid._support.arrays import Bools, Floats
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
 from selfplay.players.table_player import TablePlayer
+from selfplay.tables.layouts import assign_slots
+from selfplay.tables.move_facts import move_facts
 from selfplay.tables.options import TableOptions
 from selfplay.tables.reading import Reading, read_table
 
@@ -26,6 +28,12 @@ class SavedTable(TablePlayer):
             return policy
         preference = graph.cell * (1.0 if self.ties == "last" else -1.0)
         return graph.greedy(np.where(policy > 0, preference, -np.inf))
+
+    def has_rows(self, graph: Graph) -> Bools:
+        """For each move, whether the table has a value for any move on the same board."""
+        slots, position = assign_slots(graph, self.table.layout), move_facts(graph).position
+        listed = np.isin(slots.keys, self.table.keys)[slots.of_move]
+        return np.asarray(np.bincount(position, listed)[position] > 0)
 
     def probabilities(self, board: Board) -> dict[int, float]:
         chances = super().probabilities(board)

@@ -1,6 +1,6 @@
 """What a user may say about a table that its content does not settle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Real
 
 from grid._support.errors import InputError, require_choice, require_whole
@@ -22,6 +22,8 @@ class TableOptions:
     """As in `0,1,2`: the free cell, then X (or the agent), then the other mark."""
     moves_from: int | None = None
     """The number of the first cell, row or column: 0 or 1."""
+    keep_faults: bool = False
+    """For a diagnosis: read values that look reversed, or are not finite, as they are."""
 
     def __post_init__(self) -> None:
         for flag, given, choices in (
@@ -45,5 +47,6 @@ class TableOptions:
     @property
     def flags(self) -> list[str]:
         """The flags that were given."""
-        given = [name for name, value in vars(self).items() if value is not None]
+        names = (each.name for each in fields(TableOptions) if each.default is None)
+        given = [name for name in names if getattr(self, name) is not None]
         return [f"--{name.replace('_', '-')}" for name in given]

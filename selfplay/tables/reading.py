@@ -42,15 +42,14 @@ class Reading:
     """How it was read, and what was skipped or is missing."""
 
 
-def read_table(source: Any, game: Game, options: TableOptions, as_it_is: bool = False) -> Reading:
-    """`source` is a path, or a dict or array. With `as_it_is`, values that look reversed or are
-    not finite are kept, for a diagnosis."""
+def read_table(source: Any, game: Game, options: TableOptions) -> Reading:
+    """`source` is a path, or a dict or array."""
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     facts = move_facts(enumerate_game(game, False))
     try:
         records = read_records(path, game) if path else nested_records(source, game)
         coding = find_coding(find_entries(records, game), facts, options, from_python=not path)
-        return _build(path.stem if path else "table", coding, options, as_it_is)
+        return _build(path.stem if path else "table", coding, options)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except InputError as problem:
@@ -60,18 +59,18 @@ def read_table(source: Any, game: Game, options: TableOptions, as_it_is: bool = 
         raise InputError(message) from None
 
 
-def _build(name: str, coding: Coding, options: TableOptions, as_it_is: bool) -> Reading:
+def _build(name: str, coding: Coding, options: TableOptions) -> Reading:
     entries, graph = coding.entries, coding.facts.graph
     layout = Layout(entries.afterstates, symmetric=False)
     slots = assign_slots(graph, layout)
-    kept = _usable(coding, as_it_is)
+    kept = _usable(coding, options.keep_faults)
     kept = _without_repeats(coding, kept, slots.of_move[coding.moves[kept]])
     if len(kept) == 0:
         raise InputError("it has no row for any move")
     slot = slots.of_move[coding.moves[kept]]
     values, seat = entries.values[kept], slots.seat[slot]
 
-    whose = options.values_for or _whose_values(coding, as_it_is)
+    whose = options.values_for or _whose_values(coding, options.keep_faults)
     if whose != "mover":
         values = np.where(seat == "xo".index(whose), values, 0.0 - values)
     seats, seat_notes = _trained_seats(name, coding, values, seat)
@@ -93,7 +92,7 @@ def _build(name: str, coding: Coding, options: TableOptions, as_it_is: bool) -> 
     return Reading(name, table, seats, notes)
 
 
-def _usable(coding: Coding, as_it_is: bool) -> Ints:
+def _usable(coding: Coding, keep_faults: bool) -> Ints:
     """The entries for legal moves that have a value."""
     entries, placed = coding.entries, coding.moves >= 0
     values = entries.values
@@ -101,7 +100,7 @@ def _usable(coding: Coding, as_it_is: bool) -> Ints:
     if not entries.records.documented and not (np.abs(values[placed]) > 1e30).any():
         placed &= ~np.isnan(values)
     broken: Bools = placed & ~np.isfinite(values)
-    if broken.any() and not as_it_is:
+    if broken.any() and not keep_faults:
         first = int(broken.argmax())
         problem = f"value {values[first]} is not a finite number; selfplay diagnose may tell why"
         raise entries.records.error(entries.rows[first], problem)
@@ -126,13 +125,13 @@ def _without_repeats(coding: Coding, kept: Ints, slot: Ints) -> Ints:
     return kept[np.diff(slot, prepend=-1) > 0]
 
 
-def _whose_values(coding: Coding, as_it_is: bool) -> str:
+def _whose_values(coding: Coding, keep_faults: bool) -> str:
     if is_documented(coding) or coding.entries.best_only:
         return "mover"
     directions = seat_directions(coding)
     if directions == [1, -1] and not coding.own_marks:
         return "x"
-    if -1 not in directions or as_it_is:
+    if -1 not in directions or keep_faults:
         return "mover"
     seats = " and ".join("XO"[seat] for seat in (X, O) if directions[seat] < 0)
     other = {"X": "o", "O": "x"}.get(seats)

@@ -10,6 +10,7 @@ from selfplay.game.rules import Game, X, parse_seats
 from selfplay.learning.algorithms import AlgorithmLike, find_algorithm
 from selfplay.learning.settings import DECLARED, MAX_EPISODES, plain
 from selfplay.players.lookup import find_players
+from selfplay.players.options import PlayerOptions
 from selfplay.training.continuing import find_starting_values, inherited_settings
 from selfplay.training.learner_settings import SettingsChooser
 from selfplay.training.opponents import LEAGUE, SELF, Share, read_mix, settle_shares
@@ -105,7 +106,10 @@ def _game_and_opponents(
     if game or given.get("gravity"):
         game = Game.parse(game or "3x3x3", gravity=given.get("gravity", False))
     *players, anyone = find_players(
-        [*wanted, "random"], game, given.get("misere", False), given.get("time_limit")
+        [*wanted, "random"],
+        game,
+        given.get("misere", False),
+        PlayerOptions(time_limit=given.get("time_limit")),
     )
     for player, asked_for in zip(players, wanted, strict=True):
         for seat in seats:

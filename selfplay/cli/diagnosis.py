@@ -1,0 +1,56 @@
+"""The `diagnose` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from grid._support.errors import InputError
+from grid._support.options import Force, Json, option
+from grid._support.terminal import to_json
+from selfplay.cli.options import GameOption, Misere
+from selfplay.cli.player_options import PLAYER, with_options
+
+
+@with_options(PLAYER)
+def diagnose(
+    table: Annotated[str, Argument(help="A saved table or an agent file.", metavar="TABLE")],
+    gamma: Annotated[
+        float | None, option("The discount that you meant. Default: inferred.", metavar="G")
+    ] = None,
+    against: Annotated[
+        str, option("Whom it trained against. Default: random.", metavar="PLAYER|self")
+    ] = "random",
+    rewards: Annotated[
+        str | None, option("What you meant a game to pay. Default: inferred.", metavar="W,D,L")
+    ] = None,
+    plot: Annotated[
+        Path | None, option("Also save the plot as a picture.", metavar="F.png")
+    ] = None,
+    force: Force = False,
+    game: GameOption = None,
+    misere: Misere = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Set a table beside the exact values, and name its bug."""
+    from grid._support.figures import PICTURE_SUFFIXES, save_figure
+    from grid._support.files import check_output
+    from selfplay.diagnosis.diagnose import diagnose
+    from selfplay.show import diagnosis_view, screen
+
+    if plot:
+        check_output(plot, force, *PICTURE_SUFFIXES)
+    elif force:
+        raise InputError("--force would do nothing without --plot")
+    result = diagnose(
+        table, gamma=gamma, against=against, rewards=rewards, game=game, misere=misere, **options
+    )
+    if plot:
+        save_figure(result.plot(), plot, force)
+    if json:
+        print(to_json(diagnosis_view.as_json(result) | {"plot": plot}))
+    else:
+        diagnosis_view.show_diagnosis(result)
+        if plot:
+            screen.saved([plot])

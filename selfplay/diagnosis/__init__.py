@@ -1,0 +1,1 @@
+"""Setting a table beside the exact values, and naming the bug that explains the difference."""
