@@ -9,9 +9,10 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_number
 from grid._support.shown import Shown
+from selfplay.diagnosis.checks import Case
 from selfplay.diagnosis.estimates import infer_gamma, infer_rewards
 from selfplay.diagnosis.evidence import Evidence
-from selfplay.diagnosis.symptoms import Case, Symptom, find_symptoms
+from selfplay.diagnosis.symptoms import Symptom, find_symptoms
 from selfplay.diagnosis.true_values import Rewards, exact_q, move_chances
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph

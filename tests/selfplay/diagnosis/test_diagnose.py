@@ -1,0 +1,142 @@
+import json
+import pickle
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import selfplay
+from selfplay import InputError
+from tests import plain
+from tests.learners import BUGS, learn
+
+
+def names(table, **given):
+    return [symptom.name for symptom in selfplay.diagnose(table, **given).symptoms]
+
+
+def true_table(mark, gamma, rewards):
+    """Q* against random, by plain recursion."""
+    paid = dict(zip((1, 0, -1), rewards, strict=True))
+
+    @cache
+    def q(board, cell):
+        board = plain.after(board, cell)
+        outcomes = [plain.after(board, reply) for reply in plain.legal(board)] or [board]
+        return sum(map(worth, outcomes)) / len(outcomes)
+
+    @cache
+    def worth(board):
+        values = [gamma * q(board, cell) for cell in plain.legal(board)]
+        return max(values, default=paid[plain.payoff(board, mark)])
+
+    own = [board for board in sorted(plain.boards()) if plain.mover(board) == mark]
+    return {(board, cell): q(board, cell) for board in own for cell in plain.legal(board)}
+
+
+@pytest.mark.parametrize("mark", "XO")
+def test_the_true_values_match_a_plain_recursion(mark):
+    table = true_table(mark, 0.8, (2, 0.5, -3))
+    result = selfplay.diagnose(table, gamma=0.8, rewards="2,0.5,-3")
+    (report,) = result.seats.values()
+    assert report.largest_error < 1e-12
+    assert result.symptoms == []
+    assert selfplay.diagnose(table).gamma == 0.8
+
+
+@pytest.mark.parametrize("mark", "XO")
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_is_named(bug, mark):
+    assert names(learn(mark, bug=bug, episodes=4000), gamma=0.9) == [bug]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"episodes": 30},
+        {"episodes": 600, "alpha": 0.01, "rule": "monte-carlo"},
+        {"episodes": 600, "alpha": None, "epsilon": 0.1},
+        {"episodes": 600, "initial": 1, "epsilon": 1, "rule": "sarsa"},
+        {"episodes": 2000, "rewards": (1, 0.5, 0), "mark": "O"},
+        {"episodes": 2000, "rewards": (1, 0, -100), "alpha": 1, "gamma": 1},
+    ],
+    ids=str,
+)
+def test_a_correct_learner_has_no_symptom_however_little_it_trained(settings):
+    table = learn(**settings)
+    meant = {"gamma": settings.get("gamma", 0.9), "rewards": settings.get("rewards", (1, 0, -1))}
+    assert names(table) == names(table, **meant) == []
+
+
+def test_a_learner_that_never_explores():
+    assert names(learn(epsilon=0)) == ["too-little-exploration"]
+
+
+def test_self_play_that_does_not_negate_the_opponents_value():
+    @cache
+    def q(board, cell):
+        after = plain.after(board, cell)
+        best_reply = max((q(after, reply) for reply in plain.legal(after)), default=0)
+        return 1 if plain.winner(after) else 0.9 * best_reply
+
+    table = {
+        (board, cell): q(board, cell) for board in plain.boards() for cell in plain.legal(board)
+    }
+    assert names(table, against="self") == ["sign-flipped"]
+
+
+@pytest.mark.parametrize("rule", ["q-learning", "monte-carlo"])
+def test_gamma_and_rewards_are_read_off_a_table_that_has_not_converged(rule):
+    table = learn("O", rule, episodes=3000, alpha=0.05, gamma=0.8, rewards=(10, 0, -20), epsilon=1)
+    assert max(table.values()) < 6
+    result = selfplay.diagnose(table)
+    assert (result.gamma, result.rewards) == (0.8, (10, 0, -20))
+    assert result.gamma_source == result.rewards_source == "inferred"
+
+
+def test_only_blunders_that_can_arise_are_listed():
+    table = true_table("O", 0.9, (1, 0, -1))
+    table = {(b, c): plain.value(plain.after(b, c), "O") for b, c in table}
+    table["X........", 1] = 2  # Loses, and follows one opening in nine.
+    table["XOX......", 3] = 2  # Already lost.
+    table["XX.O.....", 8] = 2  # O never answers a corner on that edge.
+    report = selfplay.diagnose(table).o
+    assert [(each.board.text, each.move) for each in report.blunders][0] == ("X........", 1)
+    assert report.blunders[0].chance == pytest.approx(1 / 9)
+    assert report.blunder_boards == 1
+    assert {each.value for each in report.worst[:3]} == {2}
+
+
+def test_the_command(run):
+    table = learn(bug="loss-not-charged", episodes=2000)
+    Path("q.pkl").write_bytes(pickle.dumps(table))
+    done = run("selfplay diagnose q.pkl --plot q.png")
+    assert "Symptom: loss-not-charged" in done.out
+    assert "if opponent_won" in done.out
+    assert done.out.startswith(str(selfplay.diagnose("q.pkl")))
+    assert Path("q.png").read_bytes().startswith(b"\x89PNG")
+    found = run("selfplay diagnose q.pkl --json --rewards 1,0,-1").json
+    assert "let the opponent win at once" in found["symptoms"][0]["evidence"]
+    worst = found["x"]["worst"][0]
+    assert table[worst["board"], worst["move"] - 1] == worst["value"]
+    rows = selfplay.diagnose(table).rows()
+    assert {(row["board"], row["move"]): row["value"] for row in rows} == {
+        key: value for key, value in table.items() if value
+    }
+
+
+def test_values_that_overflowed_are_diagnosed_though_they_cannot_play(run):
+    Path("q.json").write_text(json.dumps({".........": [float("inf"), float("nan"), *[1] * 7]}))
+    assert "diagnose" in run("selfplay evaluate q.json").err
+    assert run("selfplay diagnose q.json --json").json["symptoms"][0]["name"] == "diverged"
+    assert run("selfplay diagnose q.json").code == 0
+
+
+def test_our_own_agents_are_sound(strong, weak):
+    assert names(strong) == names(weak) == []
+    assert selfplay.diagnose(weak).gamma_source == "recorded"
+
+
+def test_only_a_table_can_be_diagnosed():
+    with pytest.raises(InputError, match="no table"):
+        selfplay.diagnose("minimax")
