@@ -1,6 +1,6 @@
 """Measure selfplay and grid beside their peers, in one run. Needs the `benchmark` extra.
 
-    python scripts/benchmark.py [league] [laboratory] [large-board] [planning] [commands]
+    python scripts/benchmark.py [league] [laboratory] [large-board] [planning] [commands] [class]
 
 All parts take about a quarter of an hour. Run nothing else meanwhile.
 """
@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, learning, planning
+from benchmarks import commands, learning, planning, tables
 
 PARTS = {
     "league": learning.league,
@@ -17,6 +17,7 @@ PARTS = {
     "large-board": learning.large_board,
     "planning": planning.run,
     "commands": commands.run,
+    "class": tables.run,
 }
 
 

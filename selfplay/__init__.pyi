@@ -1,11 +1,14 @@
 from .api.comparing import compare, predict
 from .api.exporting import export, save_tournament
 from .api.training import league, train
+from .cli.playing import play
 from .diagnosis.diagnose import Diagnosis, diagnose
 from .errors import InputError, Interrupted
+from .exact.boards import boards
 from .game.board import Board
 from .game.rules import Game
 from .judging.league_result import LeagueResult
+from .judging.learning_curve import LearningCurve
 from .judging.tournament import Tournament, tournament
 from .judging.verdicts import Evaluation, Explanation, SeatReport, evaluate, explain
 from .lab.comparison import Comparison
@@ -31,11 +34,13 @@ __all__ = [
     "InputError",
     "Interrupted",
     "LeagueResult",
+    "LearningCurve",
     "Player",
     "SeatReport",
     "Step",
     "Tournament",
     "WorldAgent",
+    "boards",
     "compare",
     "diagnose",
     "evaluate",
@@ -46,6 +51,7 @@ __all__ = [
     "league",
     "load",
     "own_tables",
+    "play",
     "predict",
     "save",
     "save_tournament",

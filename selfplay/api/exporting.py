@@ -12,6 +12,7 @@ from selfplay.judging.tournament import Tournament
 from selfplay.players.lookup import PlayerLike, find_player, is_function_file
 from selfplay.players.options import PlayerKeywords
 from selfplay.players.table_player import TablePlayer
+from selfplay.show.feedback_pages import save_feedback
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.storage.result_files import as_text, write_csv, write_json
 
@@ -60,13 +61,19 @@ def tournament_paths(folder: PathLike, force: bool) -> list[Path]:
     return [check_output(Path(folder, name), force) for name in TOURNAMENT_FILES]
 
 
-def save_tournament(result: Tournament, folder: PathLike, force: bool = False) -> list[Path]:
-    """Write the standings and the games as CSV, all of it as JSON, and the heat map."""
+def save_tournament(
+    result: Tournament, folder: PathLike, force: bool = False, feedback: bool = True
+) -> list[Path]:
+    """Write the standings and the games as CSV, all of it as JSON, and the heat map. With
+    `feedback`, a page for each entrant goes into a folder of that name."""
     standings, games, everything, picture = paths = tournament_paths(folder, force)
     _write_rows(standings, result.standings, force)
     _write_rows(games, result.games, force)
     write_json(everything, result, force)
     plot_cross_table(result, picture, force)
+    if feedback:
+        paths.append(Path(folder, "feedback"))
+        save_feedback(result, paths[-1], force)
     return paths
 
 

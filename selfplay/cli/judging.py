@@ -134,7 +134,7 @@ def tournament(
             progress=True,
             **options,
         )
-        files = exporting.save_tournament(result, folder, force)
+        files = exporting.save_tournament(result, folder, force, feedback=out is not None)
     if json:
         print(to_json(judging_json.with_files(result, files)))
     else:

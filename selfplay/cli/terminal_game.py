@@ -15,7 +15,7 @@ from selfplay.game.board import Board
 from selfplay.game.rules import SEAT_NAMES, Game, O, X
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
-from selfplay.players.lookup import opened_players, refuse_idle_options
+from selfplay.players.lookup import PlayerLike, opened_players, refuse_idle_options
 from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player
 from selfplay.show.screen import draw_board, say
@@ -25,10 +25,10 @@ HELP = "Type a move (5 or b2), or: hint, undo, values, easy, medium, hard, quit.
 
 
 def play_in_terminal(
-    player: str | None,
+    player: PlayerLike | None,
     seat: str | None,
     difficulty: str,
-    game: str | None,
+    game: str | Game | None,
     misere: bool,
     seed: int | None,
     options: PlayerOptions,
@@ -218,12 +218,11 @@ class Session:
                 return choice != "undo"
 
     def _ask(self, prompt: str) -> str:
-        print(prompt, end="", flush=True)
         if self._solver.ident is None:
             self._solver.start()
-        answer = input().strip().lower()
-        if not sys.stdin.isatty():
-            print(answer)  # A terminal would have echoed it.
+        answer = input(prompt).strip().lower()
+        if not sys.stdin.isatty() and "ipykernel" not in sys.modules:
+            print(answer)  # A terminal or a notebook would have echoed it.
         if answer in ("q", "quit", "exit"):
             raise EOFError
         return answer

@@ -114,10 +114,21 @@ def diagnose(
             raise InputError(
                 f"{player.name} keeps no table of values, so there is nothing to diagnose"
             )
-        return diagnose_player(player, found[-1], gamma, paid)
+        return _diagnose(player, found[-1], gamma, paid)
 
 
-def diagnose_player(
+def find_bugs(player: TablePlayer) -> list[Symptom]:
+    """The symptoms alone, for a table of which nothing more is known."""
+    graph = graph_for(player)
+    rewards, gamma = None, None
+    if isinstance(player, Agent):
+        rewards, gamma = Rewards(*player.training.settings.rewards), player.training.settings.gamma
+    evidence = [Evidence.gather(player.table, graph, seat) for seat in player.seats]
+    policy = player.policy(graph)
+    return find_symptoms([Case(each, rewards, gamma, policy, graph.uniform) for each in evidence])
+
+
+def _diagnose(
     player: TablePlayer, opponent: Player, gamma: float | None, rewards: Rewards | None
 ) -> Diagnosis:
     seats = [seat for seat in player.seats if 1 - seat in opponent.seats]

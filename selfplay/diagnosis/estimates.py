@@ -4,6 +4,7 @@ With a fixed α, an entry whose target never changes climbs a *ladder*: after n 
 1 - (1 - α)ⁿ of the way. The first three rungs give α, and with it the target.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from grid._support.arrays import Bools
 from selfplay.diagnosis.evidence import Evidence
 from selfplay.diagnosis.true_values import Rewards
+
+_LEAST_LIKELY_GAMMA = 0.3
 
 
 class Estimate(NamedTuple):
@@ -78,7 +81,8 @@ def infer_rewards(evidence: Evidence) -> tuple[Rewards, bool]:
     lowest = loss.value if loss.sure else float(learned.min(initial=loss.value))
     if not loss.sure and -highest <= lowest < min(0, evidence.start):
         lowest = -highest  # By far the commonest choice.
-    rewards = Rewards(*(float(f"{each:.3g}") for each in (highest, draw.value, lowest)))
+    digits = 2 - math.floor(math.log10(abs(highest) or 1))
+    rewards = Rewards(*(round(each, digits) + 0.0 for each in (highest, draw.value, lowest)))
     return rewards, win.sure and (draw.sure or draw.value == 0)
 
 
@@ -92,10 +96,12 @@ def infer_gamma(evidence: Evidence, win: float) -> Estimate:
         sure_wins = evidence.values[evidence.before_a_win & (evidence.values != 0)]
         shares, counts = np.unique((sure_wins / win).round(3), return_counts=True)
         counts[shares == round(evidence.start / win, 3)] = 0
-        return Estimate(float(np.clip(shares[counts.argmax()], 0, 1)) if counts.any() else 0, False)
+        return Estimate(
+            float(np.clip(shares[counts.argmax()], 0, 1)) if (counts >= 5).any() else 0, False
+        )
     at_least = float(np.clip(values.max() / win, 0, 1))
     alpha, best = step_size(evidence), values[values >= values.max() - 1e-4 * win]
-    if len(best) >= 3 and at_least > 0.3 and (np.ptp(best) > 0 or alpha is None):
+    if len(best) >= 3 and at_least > _LEAST_LIKELY_GAMMA and (np.ptp(best) > 0 or alpha is None):
         return Estimate(at_least, True)
 
     # The commonest value is that of a first update: α γ win under Monte Carlo, and under TD
@@ -108,6 +114,7 @@ def infer_gamma(evidence: Evidence, win: float) -> Estimate:
         fits = [
             g for g in (commonest / alpha, commonest / alpha**2) if at_least - 1e-3 <= g < 1.001
         ]
+        fits = [gamma for gamma in fits if gamma >= _LEAST_LIKELY_GAMMA] or fits
         if fits:
             return Estimate(min(*fits, 1), len(fits) == 1)
     return Estimate(at_least, False)

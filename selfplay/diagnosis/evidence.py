@@ -125,6 +125,6 @@ class Evidence:
         """
         unexplained = float(self.of(self.hopeless).max(initial=0))
         best_win = float(self.of(self.wins).max(initial=0))
-        losses_are_positive = self.of(self.losses).max(initial=0) > 0
+        losses_are_positive = self.of(self.losses).max(initial=0) > 0.01 * best_win
         is_hidden = self.start == 0 and (unexplained > 0.55 * best_win or losses_are_positive)
         return max(self.start, 2 * unexplained if is_hidden else 0)

@@ -69,6 +69,22 @@ class Entrant:
         return self.players[repeat if self.trained else 0]
 
 
+class Entrants:
+    """Those who took part. In JSON they are their names."""
+
+    def __init__(self, entrants: Sequence[Entrant] = ()) -> None:
+        self._entrants = entrants
+
+    def __iter__(self) -> Iterator[Entrant]:
+        return iter(self._entrants)
+
+    def tolist(self) -> list[str]:
+        return [entrant.name for entrant in self]
+
+    def __reduce__(self) -> tuple[type["Entrants"], tuple[()]]:
+        return Entrants, ()  # A function may not be able to travel with the result.
+
+
 def gather_entrants(
     given: Sequence[EntrantLike],
     openings: int,

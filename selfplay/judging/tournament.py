@@ -12,7 +12,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from selfplay.game.rules import Game, O, X
-from selfplay.judging.entrants import Entrant, EntrantLike, gather_entrants
+from selfplay.judging.entrants import Entrant, EntrantLike, Entrants, gather_entrants
 from selfplay.judging.pairings import Meeting, Pairing, Referee
 from selfplay.judging.ranking import LEVEL_DIGITS
 from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
@@ -54,6 +54,7 @@ class Tournament:
     seeds: int | None = None
     """How often each algorithm was trained. None if no entrant is one."""
     stages: list[Stage] = field(default_factory=list)
+    entrants: Entrants = field(default_factory=Entrants, compare=False)
 
     @property
     def exact(self) -> bool:
@@ -173,7 +174,9 @@ def _hold(
         )
     notes += dict.fromkeys(training_notes + [note for each in present for note in each.notes])
     game, stages = present[0].players[0].game, _stages(present, panel, referee)
-    return Tournament(game, referee.openings, games, standings, broken, notes, seeds, stages)
+    return Tournament(
+        game, referee.openings, games, standings, broken, notes, seeds, stages, Entrants(present)
+    )
 
 
 def _play_all(

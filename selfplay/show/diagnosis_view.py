@@ -11,6 +11,7 @@ from grid._support.figures import literal, new_figure
 from grid._support.shown import Row, View
 from grid._support.words import counted
 from selfplay.diagnosis.diagnose import Diagnosis, Entries, Entry, SeatDiagnosis
+from selfplay.diagnosis.symptoms import Symptom
 from selfplay.show import screen
 from selfplay.show.printed import printed
 from selfplay.show.screen import MARK_STYLES, percent, say
@@ -92,7 +93,9 @@ def show_diagnosis(result: Diagnosis) -> None:
     win, draw, loss = result.rewards
     say(f"γ = {result.gamma:g}: {_SOURCES[result.gamma_source]}.")
     say(f"Win {win:g}, draw {draw:g}, loss {loss:g}: {_SOURCES[result.rewards_source]}.")
-    show_symptoms(result)
+    show_symptoms(result.symptoms)
+    if result.gamma == 1 and result.gamma_source == "inferred":
+        say("The values are not discounted. If you meant them to be, give --gamma.")
     for seat, report in result.seats.items():
         screen.heading(f"As {'XO'[seat]}")
         _show_seat(report, result.compared[seat], result.against)
@@ -101,19 +104,17 @@ def show_diagnosis(result: Diagnosis) -> None:
     screen.notes(result.notes)
 
 
-def show_symptoms(result: Diagnosis) -> None:
-    for symptom in result.symptoms:
+def show_symptoms(symptoms: list[Symptom]) -> None:
+    for symptom in symptoms:
         screen.heading(f"Symptom: {symptom.name}")
         say(Padding(f"{symptom.evidence}\n{symptom.advice}", (0, 0, 0, 2), expand=False))
         screen.say_verbatim(f"    {symptom.line}")
-    if not result.symptoms:
+    if not symptoms:
         screen.heading("No symptom of a known bug.")
         say(
-            "A correct learner is off too, where it has seldom been: that needs more episodes, not "
-            "a fix. SARSA and Monte Carlo also stay below these values for as long as they explore."
+            "A correct learner is wrong too where it has seldom been: that needs more episodes, "
+            "not a fix. SARSA and Monte Carlo also stay below the true values while they explore."
         )
-    if result.gamma == 1 and result.gamma_source == "inferred":
-        say("The values are not discounted. If you meant them to be, give --gamma.")
 
 
 def _show_seat(report: SeatDiagnosis, entries: Entries, against: str) -> None:

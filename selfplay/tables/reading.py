@@ -40,6 +40,8 @@ class Reading:
     seats: tuple[int, ...]
     notes: list[str]
     """How it was read, and what was skipped or is missing."""
+    coding: dict[str, Any]
+    """The options that would ask for this reading."""
 
 
 def read_table(source: Any, game: Game, options: TableOptions) -> Reading:
@@ -89,7 +91,13 @@ def _build(name: str, coding: Coding, options: TableOptions) -> Reading:
         notes.append(f"{name} lacks {missing:,} of {expected:,} rows; {missing_words}.")
     notes += _skipped(name, coding) + seat_notes
     table = Table(graph.game, layout, slots.keys[slot[in_seats]], values[in_seats], default)
-    return Reading(name, table, seats, notes)
+    found = {
+        "marks": "own" if coding.own_marks else "fixed",
+        "symbols": ",".join(symbol or f"?{role}" for role, symbol in enumerate(coding.symbols)),
+        "moves_from": coding.moves_from,
+        "values_for": whose,
+    }
+    return Reading(name, table, seats, notes, found)
 
 
 def _usable(coding: Coding, keep_faults: bool) -> Ints:

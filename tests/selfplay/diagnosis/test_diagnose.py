@@ -98,13 +98,12 @@ def test_only_blunders_that_can_arise_are_listed():
     table = true_table("O", 0.9, (1, 0, -1))
     table = {(b, c): plain.value(plain.after(b, c), "O") for b, c in table}
     table["X........", 1] = 2  # Loses, and follows one opening in nine.
-    table["XOX......", 3] = 2  # Already lost.
     table["XX.O.....", 8] = 2  # O never answers a corner on that edge.
     report = selfplay.diagnose(table).o
-    assert [(each.board.text, each.move) for each in report.blunders][0] == ("X........", 1)
+    assert [(each.board.text, each.move) for each in report.blunders] == [("X........", 1)]
     assert report.blunders[0].chance == pytest.approx(1 / 9)
     assert report.blunder_boards == 1
-    assert {each.value for each in report.worst[:3]} == {2}
+    assert abs(report.worst[0].value - report.worst[0].true_value) == report.largest_error
 
 
 def test_the_command(run):

@@ -1,0 +1,73 @@
+"""A short page for each entrant of a tournament, to hand back: verdict, losing game, symptoms."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from grid._support.errors import InputError
+from grid._support.files import atomic_write
+from selfplay.diagnosis.diagnose import find_bugs
+from selfplay.judging.entrants import Entrant
+from selfplay.judging.standings import Standing
+from selfplay.judging.tournament import Tournament
+from selfplay.judging.verdicts import evaluate
+from selfplay.players.player import is_exact
+from selfplay.players.table_player import TablePlayer
+from selfplay.show.diagnosis_view import show_symptoms
+from selfplay.show.printed import printed
+from selfplay.show.screen import say
+from selfplay.show.verdict_text import show_evaluation
+
+_SAMPLED_GAMES = 100
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+
+
+def save_feedback(result: Tournament, folder: Path, force: bool) -> None:
+    taken: set[str] = set()
+    for name, page in _pages(result):
+        with atomic_write(folder / _file_name(name, taken), force) as file:
+            file.write(f"{page}\n".encode(errors="replace"))
+
+
+def _pages(result: Tournament) -> Iterator[tuple[str, str]]:
+    """A page names no other entrant, so it can be handed out as it is."""
+    ranked = Counter(row.seat for row in result.standings)
+    rows: dict[str, list[Standing]] = {}
+    for row in result.standings:
+        rows.setdefault(row.name, []).append(row)
+    for entrant in result.entrants:
+        yield entrant.name, printed(partial(_show_page, rows[entrant.name], ranked), entrant)
+    for file, reason in result.broken.items():
+        yield Path(file).name, f"{file} was left out of the tournament:\n{reason}"
+
+
+def _show_page(rows: list[Standing], ranked: Counter[str | None], entrant: Entrant) -> None:
+    for row in rows:
+        seat = f" as {row.seat.upper()}" if row.seat else ""
+        say(f"{row.name}{seat}: rank {row.rank} of {ranked[row.seat]}, score {row.score:.3f}")
+    player = entrant.players[0]
+    if len(entrant.players) > 1:
+        say(f"Below is the first of its {len(entrant.players)} runs.")
+    say()
+    try:
+        show_evaluation(evaluate(player, games=None if is_exact(player) else _SAMPLED_GAMES))
+    except InputError as fault:  # A function that uses chance can fail in any game.
+        say(str(fault))
+    finally:
+        player.close()
+    if isinstance(player, TablePlayer):
+        show_symptoms(find_bugs(player))
+
+
+def _file_name(name: str, taken: set[str]) -> str:
+    """Safe on every system, and unlike any before it even where letter case is ignored."""
+    stem = re.sub(r"[^\w-]+", "_", name)[-60:].strip("_") or "entrant"
+    stem += "_" * bool(_RESERVED_ON_WINDOWS.fullmatch(stem))
+    chosen, number = stem, 1
+    while chosen.casefold() in taken:
+        number += 1
+        chosen = f"{stem}-{number}"
+    taken.add(chosen.casefold())
+    return f"{chosen}.txt"

@@ -1,0 +1,21 @@
+import pickle
+from pathlib import Path
+
+from tests.learners import learn
+
+
+def test_each_entrant_gets_a_page_of_its_own(run):
+    for name, bug in (("a/q", None), ("A/q", "loss-not-charged")):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(f"{name}{bool(bug):d}.pkl").write_bytes(pickle.dumps(learn(bug=bug, episodes=1500)))
+    Path("con.csv").write_text("nothing of use")
+    done = run("selfplay tournament a/q0.pkl A/q1.pkl con.csv minimax --out class --json")
+    assert Path(done.json["files"][-1]) == Path("class/feedback")
+    pages = {path.stem: path.read_text("utf-8") for path in Path("class/feedback").iterdir()}
+    assert sorted(pages) == ["con_csv", "minimax", "q0", "q1"]
+    assert "Symptom: loss-not-charged" in pages["q1"]
+    assert "The shortest game that beats it" in pages["q1"]
+    assert "No symptom" in pages["q0"]
+    assert "q1" not in pages["q0"]
+    assert "unbeatable" in pages["minimax"]
+    assert "left out" in pages["con_csv"]
