@@ -6,6 +6,7 @@ A sheet has either a value on each row, or a column for each move.
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
 
@@ -170,6 +171,9 @@ def _make_even(rows: Rows, lines: Sequence[int], width: int) -> None:
 
 
 def _numbers(texts: list[str], lines: Sequence[int], blanks_allowed: bool) -> Floats:
+    if "_" not in "".join(texts):  # Python alone would read 1_0 as 10.
+        with suppress(ValueError):  # Most columns are plain numbers, and need no more.
+            return np.fromiter(map(float, texts), np.float64, len(texts))
     texts = list(map(str.strip, texts))
     if "," in "".join(texts) and (doubtful := ambiguous_number(texts)):
         line = lines[texts.index(doubtful)]
