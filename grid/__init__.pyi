@@ -1,22 +1,21 @@
 from ._support.errors import InputError
 from .mdp.algorithms import (
-    Solution,
-    Values,
-    action_values,
     evaluate_policy,
-    expected_return,
     improve_policy,
     policy_iteration,
     value_iteration,
 )
+from .mdp.finite_horizon import backward_induction, expected_return
 from .mdp.model import MDP
 from .mdp.policies import random_policy
-from .mdp.sweeps import Round, Sweep
+from .mdp.problem import Round, Sweep
+from .mdp.solutions import Plan, Solution, Values, action_values
 from .mdp.undiscounted import InfiniteValueError
 from .show.picture_files import Film, plot, plot_walk, save_animation
 from .show.terrain_picture import draw_terrain
 from .worlds.maps import load_policy, load_world, parse_map
-from .worlds.solving import Result, evaluate, solve
+from .worlds.results import Result
+from .worlds.solving import evaluate, solve
 from .worlds.walking import Walk, walk
 from .worlds.world import ACTIONS, GridWorld
 
@@ -27,6 +26,7 @@ __all__ = [
     "GridWorld",
     "InfiniteValueError",
     "InputError",
+    "Plan",
     "Result",
     "Round",
     "Solution",
@@ -34,6 +34,7 @@ __all__ = [
     "Values",
     "Walk",
     "action_values",
+    "backward_induction",
     "draw_terrain",
     "evaluate",
     "evaluate_policy",

@@ -23,19 +23,23 @@ from grid._support.options import (
 from grid._support.terminal import new_app, run_command, to_json
 
 if TYPE_CHECKING:
-    from grid.worlds.solving import Result
+    from grid.worlds.results import Result
     from grid.worlds.world import GridWorld
 
 MOST_TRACED_CELLS = 250_000
 _POLICIES = "random, up, right, down, left, or a file of arrows"
 
 Map = Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)]
-Tolerance = Annotated[float, option("The largest error allowed. Default: 1e-6.", metavar="T")]
+Tolerance = Annotated[
+    float | None,
+    option("The largest error allowed. Default: 1e-6, if rounding allows.", metavar="T"),
+]
 TraceFlag = Annotated[bool, option("Print every sweep and round.", "--trace")]
 SweepMode = Annotated[
     str | None,
     option("Sweep as the textbook does. A trace is in place.", metavar="in-place|synchronous"),
 ]
+Horizon = Annotated[int | None, option("Cut episodes off after this many steps.", metavar="N")]
 WithQ = Annotated[bool, option("Show Q as well as V.", "--q")]
 Out = Annotated[Path | None, option("Save values and policy as arrays.", metavar="F.npz")]
 Plot = Annotated[
@@ -57,7 +61,8 @@ def solve(
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
-    tolerance: Tolerance = 1e-6,
+    horizon: Horizon = None,
+    tolerance: Tolerance = None,
     trace: TraceFlag = False,
     sweep: SweepMode = None,
     q: WithQ = False,
@@ -69,22 +74,36 @@ def solve(
     """Find the optimal values and policy."""
     from grid.worlds import solving
 
-    work = partial(solving.solve, method=method, policy=policy, tolerance=tolerance, sweep=sweep)
-    words = "Optimal values and policy", "round" if method == "policy-iteration" else "sweep"
+    work = partial(
+        solving.solve,
+        method=method,
+        policy=policy,
+        horizon=horizon,
+        tolerance=tolerance,
+        sweep=sweep,
+    )
     world = _world(map_, legend, start, goal, gamma, slip, step_reward)
-    _report(world, work, words, trace, q, out, plot, force, json)
+    _report(world, work, trace, q, out, plot, force, json)
 
 
 def evaluate(
     map_: Map,
-    policy: Annotated[str, option(f"{_POLICIES}.", metavar="P")],
+    policy: Annotated[str | None, option(f"{_POLICIES}.", metavar="P")] = None,
+    values: Annotated[
+        Path | None,
+        option(
+            "Check this table against the policy's values, or else the optimal ones.",
+            metavar="FILE",
+        ),
+    ] = None,
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
-    tolerance: Tolerance = 1e-6,
+    horizon: Horizon = None,
+    tolerance: Tolerance = None,
     trace: TraceFlag = False,
     sweep: SweepMode = None,
     q: WithQ = False,
@@ -93,13 +112,19 @@ def evaluate(
     force: Force = False,
     json: Json = False,
 ) -> None:
-    """Find the values of a policy."""
+    """Find the values of a policy, and whether it is optimal."""
     from grid.worlds import solving
 
-    work = partial(solving.evaluate, policy=policy, tolerance=tolerance, sweep=sweep)
-    words = f"Values of the policy {policy}", "sweep"
+    work = partial(
+        solving.evaluate,
+        policy=policy,
+        values=values,
+        horizon=horizon,
+        tolerance=tolerance,
+        sweep=sweep,
+    )
     world = _world(map_, legend, start, goal, gamma, slip, step_reward)
-    _report(world, work, words, trace, q, out, plot, force, json)
+    _report(world, work, trace, q, out, plot, force, json)
 
 
 def walk(
@@ -113,41 +138,45 @@ def walk(
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
-    seed: Annotated[int, option("Default: 0.", metavar="S")] = 0,
+    horizon: Horizon = None,
+    seed: Annotated[int, option("For slips and random moves. Default: 0.", metavar="S")] = 0,
     max_steps: Annotated[int | None, option("Stop after this many.", metavar="N")] = None,
-    delay: Annotated[float, option("Seconds a step. Default: 0.15.", metavar="T")] = 0.15,
+    delay: Annotated[
+        float | None, option("Seconds a step, on a terminal. Default: 0.15.", metavar="T")
+    ] = None,
     plot: Plot = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
     """Watch an agent walk the map."""
-    from grid._support.files import check_output
-    from grid.show import picture_files, reports
+    from grid.show import picture_files, result_json, result_text, walk_text
     from grid.worlds import walking
 
-    require_number("the delay", delay, 0, 10)
-    if plot:
-        check_output(plot, force, *picture_files.PLOT_SUFFIXES)
+    require_number("the delay", delay or 0, 0, 10)
+    if delay and json:
+        raise InputError("--json shows no animation, so --delay cannot act")
+    _check_outputs(None, plot, force)
     result = walking.walk(
         _world(map_, legend, start, goal, gamma, slip, step_reward),
         None if policy == "optimal" else policy,
         seed=seed,
         max_steps=max_steps,
+        horizon=horizon,
     )
     if plot:
         picture_files.plot_walk(result, plot, force)
     if json:
-        print(to_json(reports.walk_as_json(result)))
+        print(to_json(result_json.walk_as_json(result)))
     else:
-        reports.describe_world(result.world)
-        reports.show_walk(result, delay)
+        print(result_text.world_text(result.world), end="\n\n")
+        walk_text.animate(result, 0.15 if delay is None else delay)
+        print(walk_text.walk_text(result))
         _say_saved(plot)
 
 
 def _report(
     world: "GridWorld",
     work: Callable[..., "Result"],
-    words: tuple[str, str],
     trace: bool,
     q: bool,
     out: Path | None,
@@ -156,12 +185,9 @@ def _report(
     json: bool,
 ) -> None:
     """Check the outputs, do `work` on the map, then save and print its result."""
-    from grid._support.files import check_output
-    from grid.show import picture_files, reports
+    from grid.show import picture_files, result_json, result_text
 
-    for path, suffixes in [(out, (".npz",)), (plot, picture_files.PLOT_SUFFIXES)]:
-        if path:
-            check_output(path, force, *suffixes)
+    _check_outputs(out, plot, force)
     film = picture_files.Film() if plot and plot.suffix.lower() == ".gif" else None
     if (trace or film) and world.kind.size > MOST_TRACED_CELLS:
         raise InputError(f"a trace or an animation is limited to {MOST_TRACED_CELLS:,} cells")
@@ -171,24 +197,35 @@ def _report(
         if film:
             film(event)
         if trace and json:
-            events.append(reports.event_as_json(world, event))
+            events.append(result_json.event_as_json(world, event))
         elif trace:
-            reports.show_event(world, event)
+            print(result_text.event_text(world, event), end="\n\n")
 
     if not json:
-        reports.describe_world(world)
+        print(result_text.world_text(world), end="\n\n")
     result = work(world, trace=watch if trace or film else None)
     if out:
-        result.save(out, force)
+        result.save(out, force, q)
     if plot and film:
         picture_files.save_animation(result, film, plot, force)
     elif plot:
         picture_files.plot(result, plot, force)
     if json:
-        print(to_json(reports.result_as_json(result, q) | ({"trace": events} if trace else {})))
+        print(to_json(result_json.result_as_json(result, q) | ({"trace": events} if trace else {})))
     else:
-        reports.show_result(result, *words, q)
+        print(result_text.result_text(result, q))
         _say_saved(out, plot)
+
+
+def _check_outputs(out: Path | None, plot: Path | None, force: bool) -> None:
+    from grid._support.files import check_output
+    from grid.show.picture_files import PLOT_SUFFIXES
+
+    if force and not (out or plot):
+        raise InputError("--force replaces a file, but none is to be written")
+    for path, suffixes in [(out, (".npz",)), (plot, PLOT_SUFFIXES)]:
+        if path:
+            check_output(path, force, *suffixes)
 
 
 def _say_saved(*paths: Path | None) -> None:

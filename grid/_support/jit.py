@@ -5,6 +5,7 @@ drop reference counting (`_nrt=False`), which would otherwise cost more than the
 """
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, update_wrapper, wraps
@@ -19,6 +20,7 @@ _NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 _HELPER_OPTIONS = _NUMBA_OPTIONS | dict.fromkeys(
     ["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True
 )
+_MOST_NUMBERS_UNCOMPILED, _MOST_SECONDS_UNCOMPILED = 20_000, 0.3
 
 
 def compile_cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
@@ -82,6 +84,41 @@ class _Helper(_Kernel):
 
     def __call__(self, *arguments: Any) -> Any:
         return self._function(*arguments)
+
+
+class _ArrayKernel(_Kernel):
+    seconds_uncompiled = 0.0
+    """By all such kernels together."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        if (
+            "_compiled" in vars(self)
+            or _ArrayKernel.seconds_uncompiled > _MOST_SECONDS_UNCOMPILED
+            or _size(arguments) > _MOST_NUMBERS_UNCOMPILED
+        ):
+            return self._compiled(*arguments)
+        import numpy as np
+
+        started = time.perf_counter()
+        with np.errstate(all="ignore"):  # As in compiled code.
+            result = self._function(*arguments)
+        _ArrayKernel.seconds_uncompiled += time.perf_counter() - started
+        return result
+
+
+def _size(argument: Any) -> int:
+    return (
+        sum(map(_size, argument)) if isinstance(argument, tuple) else getattr(argument, "size", 1)
+    )
+
+
+def array_kernel(function: Function) -> Function:
+    """Mark a kernel whose work is in proportion to its arrays.
+
+    On tiny ones it runs uncompiled, with the same result, until that has taken about as long as
+    loading Numba would. So a small problem is answered at once.
+    """
+    return cast(Function, _ArrayKernel(function))
 
 
 def kernel(function: Function) -> Function:

@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-from grid.mdp.outcomes import Outcomes, explore, read_table
+from grid.mdp.checking import checked, start_chances
+from grid.mdp.exploring import explore
+from grid.mdp.fast.shape import Links, spreads_fast, successors_first
+from grid.mdp.matrices import read_matrices
+from grid.mdp.outcomes import Outcomes, OutcomeTable, read_table
 
-MOST_REWARD = 1e100
-_SUM_SLACK = 1e-6
+NO_ACTION = -1
 
 
 class Model(NamedTuple):
@@ -69,7 +72,7 @@ class MDP:
     def legal(self) -> Bools:
         """By state and action. A terminal state has no legal action."""
         legal = self.model.reward > -np.inf
-        legal[self.terminal] = False
+        legal[np.flatnonzero(self.terminal)] = False
         return legal
 
     @cached_property
@@ -81,7 +84,35 @@ class MDP:
 
     @cached_property
     def deterministic(self) -> bool:
-        return bool(np.all(self.exit_chance == 1) and np.all(self.model.probability == 1))
+        return self.most_outcomes <= 1 and bool(np.all(self.exit_chance == 1))
+
+    @cached_property
+    def most_outcomes(self) -> int:
+        """Of any one action, not counting those that end the episode."""
+        first, part = self.model.first_outcome, 2**16  # In parts, to need no large array.
+        return max(
+            int(np.diff(first[at : at + part + 1]).max()) for at in range(0, len(first) - 1, part)
+        )
+
+    @cached_property
+    def least_step_cost(self) -> float:
+        """Among the actions that cannot end the episode."""
+        return -float(self.model.reward.max(where=self.staying, initial=-np.inf))
+
+    @cached_property
+    def spreads_fast(self) -> bool:
+        """Whether a few steps can lead almost anywhere, as on no map they do."""
+        return self.columns is None and spreads_fast(self._links, self.terminal)
+
+    @cached_property
+    def successors_first(self) -> Ints:
+        """The states that are not terminal, by rising or falling number: whichever more often
+        puts a state after those that it leads to."""
+        return successors_first(self._links, self.terminal)
+
+    @property
+    def _links(self) -> Links:
+        return Links(self.model.first_outcome[:: self.actions], self.model.successor)
 
     def state(self, number: int) -> Any:
         """A state as the user knows it: their own object, a cell, or else its number."""
@@ -119,42 +150,32 @@ class MDP:
         `move(state, action)` gives `(next_state, reward)`, or a list of
         `(probability, next_state, reward)`.
         """
-        outcomes, states, names = explore(start, actions, move)
-        rewards = outcomes.expected_rewards(len(states), len(names))
-        return _assemble(outcomes, rewards, np.all(rewards == -np.inf, axis=1), 0, states, names)
+        table, states, names = explore(start, actions, move)
+        rewards = table.expected_rewards(len(states))
+        return _assemble(table, rewards, np.all(rewards == -np.inf, axis=1), 0, states, names)
 
     @staticmethod
     def from_arrays(
         transitions: Any,
-        rewards: ArrayLike,
+        rewards: Any,
         terminal: ArrayLike = (),
         start: ArrayLike | None = None,
+        layout: str = "state-first",
     ) -> "MDP":
-        """`transitions[s, a, s']`, or a sparse matrix with row `s * actions + a`; `rewards[s, a]`,
-        which is -inf for an illegal action; and the terminal states, as numbers or a mask.
-        `start` is a state, or a probability for each; by default the first that is not terminal."""
-        from scipy import sparse
+        """`transitions[s, a, s']`, or a sparse matrix with row `s * actions + a`. In the layout
+        "pymdptoolbox" they are `transitions[a][s, s']`, dense or sparse.
 
-        rewards = _as_floats("rewards", rewards)
-        if rewards.ndim != 2 or rewards.size == 0:
-            raise InputError(f"rewards must have the shape (states, actions), not {rewards.shape}")
-        states, actions = rewards.shape
-        if not sparse.issparse(transitions):
-            transitions = _as_floats("transitions", transitions)
-        if transitions.shape not in [(states, actions, states), (states * actions, states)]:
-            raise InputError(
-                f"for {states} states and {actions} actions, transitions must have the shape "
-                f"{states, actions, states} or {states * actions, states}, not {transitions.shape}"
-            )
-        matrix = sparse.csr_array(transitions.reshape(states * actions, states)).tocoo()
-        is_terminal = np.zeros(states, bool)
+        `rewards[s, a]` is -inf for an illegal action. They may also go by state alone, or be laid
+        out like the transitions. `terminal` holds states' numbers, or is a mask. `start` is a
+        state, or a probability for each; by default the first state that is not terminal.
+        """
+        table, expected = read_matrices(transitions, rewards, layout)
+        is_terminal = np.zeros(len(expected), bool)
         try:
             is_terminal[np.asarray(terminal) if np.size(terminal) else []] = True
         except IndexError as error:
-            raise InputError(f"terminal must name states from 0 to {states - 1}") from error
-        pair, ends = matrix.row.astype(np.int64), np.zeros(matrix.nnz, bool)
-        outcomes = Outcomes(pair, matrix.data, matrix.col, rewards.ravel()[pair], ends)
-        return _assemble(outcomes, rewards, is_terminal, start)
+            raise InputError(f"terminal must name states from 0 to {len(expected) - 1}") from error
+        return _assemble(table, expected, is_terminal, start)
 
     @staticmethod
     def from_gymnasium(environment: Any) -> "MDP":
@@ -165,93 +186,42 @@ class MDP:
                 f"{type(inner).__name__} has no table of transitions, P, as FrozenLake, Taxi and "
                 "CliffWalking have; write its rules for MDP.from_function instead"
             )
-        table = environment if inner is None else inner.P
-        outcomes, actions = read_table(table)
-        rewards = outcomes.expected_rewards(len(table), actions)
+        outcomes = environment if inner is None else inner.P
+        table = read_table(outcomes)
+        rewards = table.expected_rewards(len(outcomes))
         start = getattr(inner, "initial_state_distrib", None)
-        return _assemble(outcomes, rewards, np.all(rewards == -np.inf, axis=1), start)
-
-
-def _as_floats(name: str, array: ArrayLike) -> Floats:
-    try:
-        return np.array(array, np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a rectangular array of numbers") from error
-
-
-def _start_chances(start: ArrayLike | None, terminal: Bools) -> Floats:
-    chances = _as_floats("start", terminal.argmin() if start is None else start)
-    if chances.ndim == 0:
-        chances = (np.arange(len(terminal)) == chances).astype(np.float64)
-    if chances.shape != terminal.shape or not (
-        chances.min() >= 0 and abs(chances.sum() - 1) < _SUM_SLACK
-    ):
-        raise InputError(
-            f"start must be a state from 0 to {len(terminal) - 1}, "
-            "or a probability for each state, with a sum of 1"
-        )
-    return np.asarray(chances / chances.sum())
+        return _assemble(table, rewards, np.all(rewards == -np.inf, axis=1), start)
 
 
 def _assemble(
-    outcomes: Outcomes,
+    table: OutcomeTable,
     rewards: Floats,
     terminal: Bools,
     start: ArrayLike | None,
-    state_names: Sequence[Any] | None = None,
-    action_names: Sequence[Any] | None = None,
+    states: Sequence[Any] | None = None,
+    actions: Sequence[Any] | None = None,
 ) -> MDP:
-    """Validate outcomes that are sorted by pair, and drop those that end the episode."""
-    pair, probability, successor, reward, ends = outcomes
-    states, actions = rewards.shape
-    legal = (rewards != -np.inf) & ~terminal[:, None]
-    total = np.bincount(pair, probability, rewards.size)
+    """Check the outcomes, and leave those that end the episode out of the model."""
 
-    def refuse(faulty_pairs: Ints, problem: str) -> None:
-        if len(faulty_pairs):
-            state, action = divmod(int(faulty_pairs[0]), actions)
-            if state_names and action_names:
-                state, action = state_names[state], action_names[action]
-            raise InputError(f"state {state!r}, action {action!r}: {problem}")
+    def name_pair(state: int, action: int) -> str:
+        if states and actions:
+            return f"state {states[state]!r:.80}, action {actions[action]!r:.80}"
+        return f"state {state}, action {action}"
 
-    refuse(pair[~(probability >= 0)], "a probability is negative or NaN")
-    refuse(np.flatnonzero(legal & ~(abs(rewards) <= MOST_REWARD)), "the reward is NaN or too large")
-    refuse(
-        np.flatnonzero(legal.ravel() & (abs(total - 1) > _SUM_SLACK)),
-        "its probabilities do not sum to 1",
-    )
-    refuse(
-        actions * np.flatnonzero(~terminal & ~legal.any(axis=1)), "the state has no legal action"
-    )
-
-    real = legal.ravel()[pair] & (probability > 0)
-    pair, successor, reward, ends = pair[real], successor[real], reward[real], ends[real]
-    probability = probability[real] / total[pair]
-
-    # A state that only loops on itself and pays nothing is how a matrix says "terminal".
-    leaves = np.bincount(pair // actions, successor != pair // actions, states) > 0
-    terminal = terminal | (~leaves & np.all(~legal | (rewards == 0), axis=1))
+    table, terminal = checked(table, rewards, terminal, name_pair)
     rewards[terminal] = 0.0
-    live = ~terminal[pair // actions]
-    ends = ends | terminal[successor]
-    exit_chance = np.bincount(pair, probability * (ends & live), rewards.size)
-    kept = live & ~ends
-    first_outcome = np.cumsum(np.bincount(pair[kept] + 1, minlength=rewards.size + 1))
-    model = Model(
-        first_outcome.astype(np.uint32),
-        successor[kept].astype(np.uint32),
-        probability[kept].astype(np.float64),
-        rewards,
-    )
-    exits = np.flatnonzero(exit_chance)
-    columns = pair, probability, successor.astype(np.int64), reward, ends
+    ends = table.ending(terminal)
+    ending = np.flatnonzero(ends)
+    exits, place = np.unique(np.searchsorted(table.first, ending, "right") - 1, return_inverse=True)
+    exit_chance = np.bincount(place, table.probability[ending]).astype(np.float64)
+    going_on = table._replace(reward=None, ends=None).only(~ends)
     return MDP(
-        model,
+        Model(going_on.first.astype(np.uint32), going_on.successor, going_on.probability, rewards),
         terminal,
         exits,
-        exit_chance[exits].astype(np.float64),
-        partial(Outcomes._make, [column[live] for column in columns]),
-        _start_chances(start, terminal),
-        state_names=state_names,
-        action_names=action_names,
+        exit_chance,
+        partial(table.listed, rewards, terminal),
+        start_chances(start, terminal),
+        state_names=states,
+        action_names=actions,
     )

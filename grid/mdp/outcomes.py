@@ -1,19 +1,12 @@
-"""Everything that can come of each action, as flat arrays: read from matrices, from Gymnasium's
-tables, or from the user's functions. `MDP` checks them and builds its model from them."""
+"""Everything that can come of each action, as flat arrays; and Gymnasium's table of that."""
 
-from array import array
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-
-MOST_STATES = 1_000_000
-"""For an MDP that is explored through the user's functions, which may lead on without end."""
-MOST_OUTCOMES = 50_000_000
 
 
 class Outcomes(NamedTuple):
@@ -26,18 +19,57 @@ class Outcomes(NamedTuple):
     ends: Bools
     """Whether the episode ends on this outcome."""
 
-    def expected_rewards(self, states: int, actions: int) -> Floats:
+
+class OutcomeTable(NamedTuple):
+    """Outcomes in less room: those of a pair are `first[pair]` up to `first[pair + 1]`."""
+
+    first: Ints
+    probability: Floats
+    successor: Ints
+    reward: Floats | None = None
+    """None if only each pair's expected reward is known."""
+    ends: Bools | None = None
+    """None if an episode ends only in a terminal state."""
+
+    @property
+    def counts(self) -> Ints:
+        return np.diff(self.first)
+
+    def pairs(self) -> Ints:
+        return np.repeat(np.arange(len(self.first) - 1), self.counts)
+
+    def sum_by_pair(self, numbers: Floats | Bools) -> Floats:
+        sums, filled = np.zeros(len(self.first) - 1), self.counts > 0
+        sums[filled] = np.add.reduceat(numbers, self.first[:-1][filled], dtype=np.float64)
+        return sums
+
+    def only(self, kept: Bools) -> "OutcomeTable":
+        if kept.all():
+            return self
+        first = self.first - np.searchsorted(np.flatnonzero(~kept), self.first)
+        return OutcomeTable._make(
+            [first, *(None if part is None else part[kept] for part in self[1:])]
+        )
+
+    def expected_rewards(self, states: int) -> Floats:
         """By state and action; -inf for a pair without outcomes, which is not legal."""
-        if not np.isfinite(self.reward).all():
-            state, action = divmod(int(self.pair[~np.isfinite(self.reward)][0]), actions)
-            raise InputError(f"state {state}, action {action}: a reward is not a finite number")
-        paid = np.bincount(self.pair, self.probability * self.reward, states * actions)
-        legal = np.bincount(self.pair, minlength=states * actions) > 0
-        return np.where(legal, paid, -np.inf).reshape(states, actions)
+        assert self.reward is not None
+        # A reward of -inf must be refused later, and not pass for an illegal action.
+        paid = self.probability * np.where(np.isinf(self.reward), np.nan, self.reward)
+        return np.where(self.counts > 0, self.sum_by_pair(paid), -np.inf).reshape(states, -1)
+
+    def listed(self, rewards: Floats, terminal: Bools) -> Outcomes:
+        pair, successor = self.pairs(), self.successor.astype(np.int64)
+        reward = rewards.ravel()[pair] if self.reward is None else self.reward
+        return Outcomes(pair, self.probability, successor, reward, self.ending(terminal))
+
+    def ending(self, terminal: Bools) -> Bools:
+        ends = terminal[self.successor] if terminal.any() else np.zeros(len(self.successor), bool)
+        return ends if self.ends is None else ends | self.ends
 
 
-def read_table(table: Any) -> tuple[Outcomes, int]:
-    """Gymnasium's `P[state][action]`: its outcomes, and the number of actions."""
+def read_table(table: Any) -> OutcomeTable:
+    """Gymnasium's `P[state][action]`."""
     try:
         rows = [
             (state, action, *outcome)
@@ -57,99 +89,11 @@ def read_table(table: Any) -> tuple[Outcomes, int]:
         raise InputError("P must number its actions from 0")
     actions = int(action.max()) + 1
     pair = (state * actions + action).astype(np.int64)
-    return Outcomes(pair, probability, successor.astype(np.int64), reward, ends > 0), actions
+    first = np.searchsorted(pair, np.arange(len(table) * actions + 1))
+    return OutcomeTable(
+        first, probability.copy(), successor.astype(np.uint32), reward.copy(), ends > 0
+    )
 
 
 def _numbered(actions: Mapping[int, Any] | Sequence[Any]) -> list[tuple[int, Any]]:
     return sorted(actions.items()) if isinstance(actions, Mapping) else list(enumerate(actions))
-
-
-class _Numbering(dict[Hashable, int]):
-    """Gives each thing the next number when it is first looked up."""
-
-    def __init__(self) -> None:
-        self.things: list[Any] = []
-
-    def __missing__(self, thing: Hashable) -> int:
-        self[thing] = number = len(self.things)
-        self.things.append(thing)
-        return number
-
-
-def explore(
-    start: Hashable, actions: Callable[[Any], Iterable[Any]], move: Callable[[Any, Any], Any]
-) -> tuple[Outcomes, list[Any], list[Any]]:
-    """Breadth first from `start`: the outcomes, and the states and actions in the order met."""
-    state_numbers, action_numbers = _Numbering(), _Numbering()
-    # One entry for each legal action of each state, and then one for each outcome.
-    movers, choices, counts = array("q"), array("q"), array("q")
-    probabilities, successors, rewards = array("d"), array("q"), array("d")
-    try:
-        state_numbers[start]
-    except TypeError as error:
-        raise InputError(f"the start {start!r:.80} {_UNHASHABLE}") from error
-
-    for number, state in enumerate(state_numbers.things):  # The list grows as states are met.
-        for action in _legal_actions(actions(state), state):
-            result = move(state, action)
-            try:
-                chances, next_states, paid = _columns(result)
-                probabilities.extend(chances)
-                successors.extend(map(state_numbers.__getitem__, next_states))
-                rewards.extend(paid)
-            except (TypeError, ValueError) as error:
-                raise InputError(
-                    f"move({state!r:.80}, {action!r:.80}) gave {result!r:.80}; it must give "
-                    "(next_state, reward) or a list of (probability, next_state, reward), "
-                    f"and a state {_UNHASHABLE}"
-                ) from error
-            movers.append(number)
-            choices.append(action_numbers[action])
-            counts.append(len(chances))
-        _refuse_too_many(len(state_numbers), len(action_numbers), len(successors))
-    if not counts:
-        raise InputError(f"the start {start!r:.80} has no legal action, so there is nothing to do")
-
-    pair = np.repeat(np.asarray(movers) * len(action_numbers) + np.asarray(choices), counts)
-    order = np.argsort(pair, kind="stable")
-    columns = (np.asarray(column)[order] for column in (pair, probabilities, successors, rewards))
-    outcomes = Outcomes._make((*columns, np.zeros(len(pair), bool)))
-    return outcomes, state_numbers.things, action_numbers.things
-
-
-_UNHASHABLE = "must be hashable, such as a number, a string or a tuple"
-
-
-def _legal_actions(listed: Iterable[Any], state: Any) -> Iterable[Any]:
-    try:
-        return dict.fromkeys(listed)
-    except TypeError as error:
-        raise InputError(
-            f"actions({state!r:.80}) gave {listed!r:.80}; it must give a list, which is empty "
-            f"where the episode ends, and an action {_UNHASHABLE}"
-        ) from error
-
-
-def _columns(result: Any) -> tuple[Sequence[float], Sequence[Any], Sequence[float]]:
-    """The probabilities, next states and rewards in what `move` gave."""
-    if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[1], _NUMBERS):
-        return (1.0,), result[:1], result[1:]
-    # What cannot happen must not add states: they may lie outside the user's problem.
-    chances, next_states, paid = zip(*[row for row in result if row[0] != 0], strict=True)
-    return chances, next_states, paid
-
-
-_NUMBERS = (int, float, np.bool_, Real)  # Real alone would be slow to test.
-
-
-def _refuse_too_many(states: int, actions: int, outcomes: int) -> None:
-    if states > MOST_STATES:
-        raise InputError(
-            f"more than {MOST_STATES:,} states can be reached, which is the limit; "
-            "see that no part of the state can grow without end"
-        )
-    if max(outcomes, states * actions) > MOST_OUTCOMES:
-        raise InputError(
-            f"the limit is {MOST_OUTCOMES:,} outcomes, and as many states times distinct actions; "
-            f"so far there are {outcomes:,} outcomes, {states:,} states and {actions:,} actions"
-        )

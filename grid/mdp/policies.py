@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-from grid.mdp.model import MDP
-from grid.mdp.reachability import NO_ACTION, Search, approach, endless_actions, search_back
+from grid.mdp.backup import Greedy
+from grid.mdp.model import MDP, NO_ACTION
+from grid.mdp.reachability import Search, approach, endless_actions, search_back
 
 
 def random_policy(mdp: MDP) -> Floats:
@@ -38,6 +39,14 @@ def as_probabilities(mdp: MDP, policy: ArrayLike) -> Floats:
     return np.asarray(probabilities / np.maximum(total, 0.5)[:, None])
 
 
+def one_hot(mdp: MDP, actions: Ints) -> Floats:
+    """The probabilities of actions that are known to be legal, or NO_ACTION."""
+    probabilities = np.zeros((mdp.states, mdp.actions))
+    acting = np.flatnonzero(actions != NO_ACTION)
+    probabilities.ravel()[acting * mdp.actions + actions[acting]] = 1
+    return probabilities
+
+
 def as_actions(probabilities: Floats) -> Ints:
     """The action of each state where the policy is certain, and NO_ACTION elsewhere."""
     numbered = (probabilities == 1) @ np.arange(1.0, probabilities.shape[1] + 1)
@@ -58,6 +67,24 @@ def wandering_value(mdp: MDP, gamma: float) -> float:
     rewards = np.sort(rewards[rewards > -np.inf])
     typical = float(rewards[len(rewards) // 2]) if len(rewards) else 0.0
     return typical / (1 - gamma) if gamma < 1 else min(typical, 0.0) * mdp.states
+
+
+def first_guess(mdp: MDP, gamma: float) -> Floats:
+    return np.where(mdp.terminal, 0.0, wandering_value(mdp, gamma))
+
+
+def outward_order(mdp: MDP, gamma: float, allowed: Bools) -> Ints:
+    """The states that are not terminal, from the best exit outwards along `allowed` actions.
+
+    Without exits, the best reward takes their place.
+    """
+    if len(mdp.exits):
+        search = search_from_exits(mdp, gamma, allowed)
+    else:
+        rewards = np.where(allowed, mdp.model.reward, -np.inf)
+        search = search_back(mdp, allowed, np.flatnonzero(allowed & (rewards == rewards.max())))
+    unreached = np.flatnonzero(np.isinf(search.distance) & ~mdp.terminal)
+    return np.concatenate([search.order, unreached.astype(np.uint32)])
 
 
 def search_from_exits(mdp: MDP, gamma: float, allowed: Bools, or_rest: bool = False) -> Search:
@@ -92,8 +119,20 @@ def resting_actions(mdp: MDP) -> Ints:
     return endless_actions(mdp, mdp.model.reward == 0)
 
 
+def best_rewards(mdp: MDP) -> tuple[Ints, Floats]:
+    """The action that pays most at once in each state, and what it pays."""
+    actions = mdp.model.reward.argmax(axis=1)
+    paid = mdp.model.reward.ravel()[actions + mdp.actions * np.arange(mdp.states)]
+    return np.where(mdp.terminal, NO_ACTION, actions).astype(np.int32), paid
+
+
 def shortest_way_out(mdp: MDP, gamma: float) -> Ints:
     """A policy that heads for the best exit: a good first guess. At γ = 1 its values are finite."""
+    if gamma < 1 and (len(mdp.exits) == 0 or (mdp.spreads_fast and not mdp.deterministic)):
+        # No exit is far away, or there is none, so looking two steps ahead is a better guess.
+        greedy = Greedy(mdp, gamma)
+        greedy.sweep(first_guess(mdp, gamma) * gamma + best_rewards(mdp)[1])
+        return greedy.actions
     allowed = mdp.legal
     if gamma < 1:  # Wherever there is a choice, it does not risk an exit worse than wandering.
         risky = np.zeros_like(allowed)
@@ -104,12 +143,13 @@ def shortest_way_out(mdp: MDP, gamma: float) -> Ints:
     return approach(mdp, allowed, search_from_exits(mdp, gamma, allowed, or_rest=gamma == 1))
 
 
-def break_ties(mdp: MDP, gamma: float, best: Bools, preferred: Ints | None = None) -> Ints:
+def break_ties(mdp: MDP, gamma: float, best: Bools, greedy: Ints, keep: bool) -> Ints:
     """Among the `best` actions, those that get to the best exit soonest.
 
     Far from a goal values round equal or underflow, and at γ = 1 a circle can tie with progress.
+    With `keep`, the `greedy` action stays wherever it is as quick as any.
     """
-    if len(mdp.exits) == 0:
-        first = np.where(mdp.terminal, NO_ACTION, best.argmax(axis=1)).astype(np.int32)
-        return first if preferred is None else preferred
-    return approach(mdp, best, search_from_exits(mdp, gamma, best), preferred)
+    ties = np.count_nonzero(best) - np.count_nonzero(mdp.terminal) * (mdp.actions - 1) - mdp.states
+    if len(mdp.exits) == 0 or ties == 0:
+        return greedy
+    return approach(mdp, best, search_from_exits(mdp, gamma, best), greedy if keep else None)

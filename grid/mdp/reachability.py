@@ -6,10 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
-from grid._support.jit import inlined, kernel
-from grid.mdp.model import MDP, Model
+from grid._support.jit import array_kernel, inlined
+from grid.mdp.model import MDP, NO_ACTION, Model
 
-NO_ACTION = -1
 _predecessors: WeakKeyDictionary[MDP, tuple[Ints, Ints]] = WeakKeyDictionary()
 
 
@@ -64,6 +63,8 @@ def approach(mdp: MDP, allowed: Bools, search: Search, preferred: Ints | None = 
 def endless_actions(mdp: MDP, allowed: Bools) -> Ints:
     """For each state, an action with which `allowed` actions can go on for ever, or NO_ACTION."""
     allowed = allowed & mdp.staying
+    if not allowed.any():
+        return np.full(mdp.states, NO_ACTION, np.int32)
     inside = np.asarray(allowed.any(axis=1))
     _strike_out(mdp.model, predecessors(mdp), allowed, inside, np.empty(mdp.states, np.uint32))
     return np.where(inside, allowed.argmax(axis=1), NO_ACTION)
@@ -83,7 +84,7 @@ def _leads_to(model: Model, state: int, action: int, target: int) -> bool:
     return found
 
 
-@kernel
+@array_kernel
 def _link_back(model: Model, first: Ints, states: Ints, last_seen: Ints) -> None:
     """A counting sort of the links by successor: one pass to count them, one to place them."""
     actions = model.reward.shape[1]
@@ -104,7 +105,7 @@ def _link_back(model: Model, first: Ints, states: Ints, last_seen: Ints) -> None
                 first[state] += first[state - 1]
 
 
-@kernel
+@array_kernel
 def _spread(
     model: Model,
     predecessors: tuple[Ints, Ints],
@@ -133,14 +134,16 @@ def _spread(
                 continue
             leads = every_action
             for action in range(0 if every_action else allowed.shape[1]):
-                leads |= allowed[state, action] and _leads_to(model, state, action, target)
+                if allowed[state, action] and _leads_to(model, state, action, target):
+                    leads = True
+                    break
             if leads:
                 distance[state], order[tail] = distance[target] + 1, state
                 tail += 1
     return tail
 
 
-@kernel
+@array_kernel
 def _choose_nearest(model: Model, allowed: Bools, search: Search, actions: Ints) -> None:
     for state in range(len(actions)):
         if search.action[state] != NO_ACTION:
@@ -161,7 +164,7 @@ def _choose_nearest(model: Model, allowed: Bools, search: Search, actions: Ints)
                 actions[state], least = action, change
 
 
-@kernel
+@array_kernel
 def _strike_out(
     model: Model, predecessors: tuple[Ints, Ints], allowed: Bools, inside: Bools, stack: Ints
 ) -> None:
@@ -177,8 +180,9 @@ def _strike_out(
         outside = stack[height]
         for link in range(first_predecessor[outside], first_predecessor[outside + 1]):
             state, stays = predecessor[link], False
-            for action in range(allowed.shape[1]):
-                allowed[state, action] &= not _leads_to(model, state, action, outside)
+            for action in range(allowed.shape[1] if inside[state] else 0):
+                if allowed[state, action] and _leads_to(model, state, action, outside):
+                    allowed[state, action] = False
                 stays |= allowed[state, action]
             if inside[state] and not stays:
                 inside[state], stack[height] = False, state

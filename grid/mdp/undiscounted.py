@@ -4,13 +4,21 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-from grid.mdp.backup import EPSILON
-from grid.mdp.model import MDP
-from grid.mdp.policies import resting_actions, search_from_exits
-from grid.mdp.reachability import NO_ACTION, endless_actions, search_back
+from grid.mdp.backup import BEST, EPSILON, sweep
+from grid.mdp.error_bounds import residual_needed
+from grid.mdp.fast.chains import chain_of
+from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
+from grid.mdp.fast.outward_sweeps import suits_outward_sweeps
+from grid.mdp.model import MDP, NO_ACTION
+from grid.mdp.policies import is_certain, outward_order, resting_actions, search_from_exits
+from grid.mdp.problem import Problem
+from grid.mdp.reachability import endless_actions, search_back
+from grid.mdp.solutions import Estimate
 
 _MOST_STEPS = 1e9
 """Rounding error adds up over an episode. Past this length it would reach the sixth digit."""
+_MOST_ERROR = 1e-6
+"""Relative to a value. Past it, a large value elsewhere is swamping this one."""
 _LEAST_GAIN = 1e-10
 """Relative to a value. Smaller gains would only lure the policy into ever longer waits."""
 
@@ -67,47 +75,63 @@ def rest_where_better(mdp: MDP, actions: Ints, values: Floats) -> tuple[Ints, bo
     return np.where(better, resting, actions), not better.any()
 
 
-def solve_linear(mdp: MDP, policy: Floats) -> tuple[Floats, Floats]:
-    """V = r + P V, solved directly; and for each state, the least gain that is surely real."""
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
+def solve_values(problem: Problem, policy: Floats, start: Floats | None) -> Estimate:
+    """V = r + P V, with how far each value may be off."""
+    mdp = problem.mdp
     idle, infinite = _classify(mdp, policy)
     _refuse_infinite(mdp, infinite, "the policy may never finish")
-    model, pairs = mdp.model, mdp.states * mdp.actions
-    outcomes = sparse.csr_array(
-        (model.probability, model.successor, model.first_outcome), (pairs, mdp.states)
-    )
-    choices = sparse.csr_array(
-        ((policy * ~idle[:, None]).ravel(), np.arange(pairs), np.arange(0, pairs + 1, mdp.actions))
-    )
-    rewards = choices @ np.where(policy > 0, model.reward, 0).ravel()
-    system = sparse.csc_array(sparse.eye_array(mdp.states) - choices @ outcomes)
+    directed = mdp.states > FEW_STATES and suits_outward_sweeps(mdp) and is_certain(mdp, policy)
+    order = outward_order(mdp, 1, policy > 0) if directed else mdp.successors_first
+    chain = chain_of(mdp, 1.0, policy, order[~idle[order]])
+    system = LinearSystem(mdp, chain)
+    steps = _most_steps(system, idle)
+    horizon = max(1.0, float(steps.max()))
 
-    too_slow = UnfinishedError(
-        f"at gamma 1 the policy takes over {_MOST_STEPS:.0e} steps to finish, so rounding would "
-        "spoil its values. Use a gamma below 1"
+    # Policy iteration has no other proof than its margins, so it gets all that rounding allows.
+    start = np.zeros(mdp.states) if start is None else np.where(idle, 0.0, start)
+    values = system.solve(
+        chain.reward,
+        start,
+        0.0 if is_certain(mdp, policy) else residual_needed(problem, start, horizon) / 2,
     )
+    residuals = _residuals(mdp, policy, values)
+    error = steps * residuals.max()
+    swamped = np.any(error > _MOST_ERROR * np.maximum(abs(values), 1)) and is_certain(mdp, policy)
+    if system.is_factorised or (swamped and suits_outward_sweeps(mdp)):
+        values = system.solve_directly(chain.reward)
+        error = system.solve_directly(chain.stretch * _residuals(mdp, policy, values))
+    return Estimate(values, 0, error, horizon)
+
+
+def _most_steps(system: LinearSystem, idle: Bools) -> Floats:
+    """For each state, no fewer steps than its episodes take on average.
+
+    They are the values of a reward of 1 a step. A residual of 0.1 leaves those within a tenth.
+    """
+    ones, zeros = np.where(idle, 0.0, system.chain.stretch), np.zeros(len(idle))
     try:
-        # The diagonal dominates, so pivoting would gain nothing and fill the factors in.
-        solve = splu(system, diag_pivot_thresh=0).solve
-    except RuntimeError:
-        raise too_slow from None
-    steps = solve(np.ones(mdp.states))
-    if not np.all((steps > 0.5) & (steps < _MOST_STEPS)):
-        raise too_slow
+        with np.errstate(all="ignore"):
+            steps = system.solve(ones, zeros, 0.1)
+        sound = system.residual <= 0.1 and np.all(idle | ((steps > 0.5) & (steps < _MOST_STEPS)))
+    except np.linalg.LinAlgError:
+        sound = False
+    if not sound:
+        raise UnfinishedError(
+            f"at gamma 1 the policy takes over {_MOST_STEPS:.0e} steps to finish, so rounding "
+            "would spoil its values. Use a gamma below 1"
+        )
+    return steps / 0.9
 
-    values = solve(rewards)
-    error = solve(abs(system @ values - rewards) + 4 * EPSILON * abs(values))
-    error_ahead = (outcomes @ error).reshape(-1, mdp.actions).max(axis=1)
-    return values, 2 * error_ahead + _LEAST_GAIN * abs(values)
+
+def _residuals(mdp: MDP, policy: Floats, values: Floats) -> Floats:
+    backed_up = np.empty(mdp.states)
+    sweep(mdp.model, 1.0, policy, values, backed_up)
+    return np.asarray(abs(backed_up - values) + 4 * EPSILON * abs(values))
 
 
-def most_steps(mdp: MDP, least_value: float) -> float:
-    """If every step that cannot end the episode costs something, a policy worth `least_value`
-    cannot expect to take more steps than this. Otherwise there is no limit."""
-    cost = -float(mdp.model.reward.max(where=mdp.staying, initial=-np.inf))
-    if not 0 < cost < np.inf:
-        return np.inf
-    prize = ((mdp.model.reward.ravel()[mdp.exits] + cost) / mdp.exit_chance).max(initial=0)
-    return max(1.0, float(prize - least_value) / cost)
+def least_real_gain(mdp: MDP, found: Estimate) -> Floats:
+    """For each state, the least gain that cannot be owed to the errors of the values ahead."""
+    unpaid = mdp.model._replace(reward=np.zeros_like(mdp.model.reward))
+    error_ahead = np.empty(mdp.states)
+    sweep(unpaid, 1.0, BEST, np.asarray(found.error), error_ahead)
+    return np.asarray(2 * error_ahead + _LEAST_GAIN * abs(found.values))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grid._support.arrays import Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints
 from grid._support.figures import literal, new_figure
 from grid.show.terrain_picture import draw_terrain, ink_for, sample_of
 from grid.worlds.world import FREE, GridWorld, State
@@ -40,6 +40,7 @@ def draw(
     scale: Floats | None = None,
     actions: Ints | None = None,
     path: list[State] | None = None,
+    framed: Bools | None = None,
 ) -> "Figure":
     rows, columns = world.shape
     longest = max(rows, columns)
@@ -59,6 +60,10 @@ def draw(
         _add_arrows(panel, actions, ink, 0.38 if longest <= _MOST_NUMBERED else 0.65)
     if longest <= _MOST_NUMBERED and values is not None:
         _add_numbers(panel, world, values, ink)
+    if longest <= _MOST_ARROWS and framed is not None:
+        for row, column in np.argwhere(framed):
+            across, down = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+            panel.plot(column + across, row + down, color="magenta", lw=2, zorder=4)
     if path:
         down, across = np.array(path).T
         panel.plot(across, down, "o-", markevery=[0], color="darkorange", lw=2.5, ms=9, alpha=0.85)

@@ -9,9 +9,9 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.figures import PICTURE_SUFFIXES, save_figure
 from grid._support.files import PathLike, atomic_write, check_output
-from grid.mdp.sweeps import Round, Sweep
+from grid.mdp.problem import Round, Sweep
 from grid.show.heat_map import colour_scale, draw
-from grid.worlds.solving import Result, lay_out
+from grid.worlds.results import Result, lay_out
 from grid.worlds.walking import Walk, intended_path
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Film:
 def plot(result: Result, path: PathLike, force: bool = False) -> None:
     """Save the values as a heat map, with the arrows and the path from the start."""
     path = check_output(path, force, *PICTURE_SUFFIXES)
-    save_figure(_final_picture(result, colour_scale(result.world, [result.values])), path, force)
+    save_figure(result_figure(result), path, force)
 
 
 def save_animation(result: Result, film: Film, path: PathLike, force: bool = False) -> None:
@@ -54,7 +54,7 @@ def save_animation(result: Result, film: Film, path: PathLike, force: bool = Fal
         return draw(world, f"round {event.number}", values, scale, actions)
 
     scale = colour_scale(world, [result.values, *(event.values for event in film.frames)])
-    _save_gif([*map(frame, film.frames), _final_picture(result, scale)], Path(path), force)
+    _save_gif([*map(frame, film.frames), result_figure(result, scale)], Path(path), force)
 
 
 def plot_walk(walk: Walk, path: PathLike, force: bool = False) -> None:
@@ -62,20 +62,31 @@ def plot_walk(walk: Walk, path: PathLike, force: bool = False) -> None:
     path = check_output(path, force, *PLOT_SUFFIXES)
     steps = len(walk.actions)
 
-    def after(step: int) -> "Figure":
-        ending = f": {walk.ending}, return {walk.discounted_return:.4g}" if step == steps else ""
-        return draw(walk.world, f"step {step}{ending}", path=walk.path[: step + 1])
-
     if path.suffix.lower() == ".gif":
         shown = np.unique(np.linspace(0, steps, _MOST_FRAMES).round().astype(int))
-        _save_gif(map(after, shown.tolist()), path, force)
+        _save_gif((walk_figure(walk, step) for step in shown.tolist()), path, force)
     else:
-        save_figure(after(steps), path, force)
+        save_figure(walk_figure(walk, steps), path, force)
 
 
-def _final_picture(result: Result, scale: Floats) -> "Figure":
+def result_figure(result: Result, scale: Floats | None = None) -> "Figure":
+    """The cells where a policy with arrows, or a table of values, is wrong are framed."""
     world, path = result.world, intended_path(result.world, result.actions)
-    return draw(world, f"values at γ = {world.gamma:g}", result.values, scale, result.actions, path)
+    scale = colour_scale(world, [result.values]) if scale is None else scale
+    steps = f", {result.horizon} steps to go" if result.horizon else ""
+    checks = [result.check if np.any(result.actions >= 0) else None, result.value_check]
+    wrong = np.any(
+        [np.zeros(world.shape, bool), *(check.wrong for check in checks if check)], axis=0
+    )
+    title = f"values at γ = {world.gamma:g}{steps}"
+    return draw(world, title, result.values, scale, result.actions, path, wrong)
+
+
+def walk_figure(walk: Walk, step: int) -> "Figure":
+    ending = (
+        f": {walk.ending}, return {walk.discounted_return:.4g}" if step == len(walk.actions) else ""
+    )
+    return draw(walk.world, f"step {step}{ending}", path=walk.path[: step + 1])
 
 
 def _save_gif(figures: Iterable["Figure"], path: Path, force: bool) -> None:

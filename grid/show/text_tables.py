@@ -1,12 +1,45 @@
 """Worlds, values and arrows as text."""
 
 import math
+import shutil
 
 import numpy as np
 
-from grid._support.arrays import Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints
 from grid._support.terminal import can_print
 from grid.worlds.world import CLIFF, END, WALL, GridWorld, State
+
+_MOST_ROWS, _MOST_COLUMNS_FOLDED = 60, 16
+
+
+def room() -> int:
+    return shutil.get_terminal_size().columns
+
+
+def might_fit(world: GridWorld) -> bool:
+    return world.shape[0] <= _MOST_ROWS and 2 * world.shape[1] <= room()
+
+
+def fitting_tables(
+    world: GridWorld, values: Floats, actions: Ints | None
+) -> tuple[list[str], bool]:
+    """The values and the arrows, side by side if they can be; and whether the values fit."""
+    if not might_fit(world):
+        return [], False
+    numbers = value_table(world, values, room())
+    if width(numbers) > room() and world.shape[1] <= _MOST_COLUMNS_FOLDED:
+        numbers = fold(numbers, world.shape[1], room())
+    has_arrows = actions is not None and bool(np.any(actions >= 0))
+    policy = arrow_table(world, actions) if actions is not None and has_arrows else ""
+    if (
+        policy
+        and width(numbers) + width(policy) + 5 <= room()
+        and numbers.count("\n") == policy.count("\n")
+    ):
+        pairs = zip(numbers.splitlines(), policy.splitlines(), strict=True)
+        return [f"{left}     {right}" for left, right in pairs], True
+    fitting = [table for table in (numbers, policy) if table and width(table) <= room()]
+    return ["\n\n".join(fitting)] if fitting else [], width(numbers) <= room()
 
 
 def arrows() -> str:
@@ -47,10 +80,13 @@ def value_table(world: GridWorld, values: Floats, most_width: int | None = None)
     return table
 
 
-def arrow_table(world: GridWorld, actions: Ints) -> str:
-    """A free cell with no single action is shown as `*`."""
+def arrow_table(world: GridWorld, actions: Ints, marked: Bools | None = None) -> str:
+    """A free cell with no single action is shown as `*`, and a `marked` one gets a `!`."""
     symbols, actions = arrows() + "*", actions.reshape(world.shape)
-    return _picture(world, {state: symbols[actions[state]] for state in _states(world)})
+    marks = np.where(np.zeros(world.shape) if marked is None else marked, "!", "")
+    return _picture(
+        world, {state: marks[state] + symbols[actions[state]] for state in _states(world)}
+    )
 
 
 def path_table(world: GridWorld, path: list[State], actions: list[int]) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
-from grid._support.jit import inlined, kernel
+from grid._support.jit import array_kernel, inlined
 from grid.mdp.model import Model
 from grid.mdp.outcomes import Outcomes
 from grid.worlds.terrain import CLIFF, CLIFF_REWARD, END, FREE, STEPS, WALL
@@ -89,10 +89,10 @@ def build_model(land: Land, choices: Choices) -> tuple[Model, Ints, Floats]:
     found = _fill_model(land, choices, model, exits, exit_chance)
     used = first_outcome[-1]
     model = model._replace(successor=model.successor[:used], probability=model.probability[:used])
-    return model, exits[:found], exit_chance[:found]
+    return model, exits[:found].copy(), exit_chance[:found].copy()
 
 
-@kernel
+@array_kernel
 def _fill_model(
     land: Land, choices: Choices, model: Model, exits: Ints, exit_chance: Floats
 ) -> int:
@@ -148,7 +148,7 @@ def list_outcomes(land: Land, choices: Choices) -> Outcomes:
     )
 
 
-@kernel
+@array_kernel
 def _fill_landings(land: Land, states: Ints, landed: Ints, paid: Floats) -> None:
     columns = land.kind.shape[1]
     for place in range(len(states)):

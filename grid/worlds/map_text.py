@@ -8,7 +8,7 @@ import numpy as np
 from grid._support.arrays import Bools
 from grid._support.errors import InputError
 from grid._support.sheets import ambiguous_number, is_number
-from grid.mdp.model import MOST_REWARD
+from grid.mdp.checking import MOST_REWARD
 from grid.worlds import conventions
 from grid.worlds.cells import Cells, read_cells
 from grid.worlds.legend import Legend

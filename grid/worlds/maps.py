@@ -1,4 +1,4 @@
-"""Finding the world or the policy that a name, a path or an array stands for."""
+"""Finding the world, the policy or the values that a name, a path or an array stands for."""
 
 import operator
 import os
@@ -9,16 +9,17 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grid._support.arrays import Floats
+from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike
 from grid._support.sheets import read_lines, split_lines
+from grid.mdp.matrices import as_floats
 from grid.mdp.policies import as_probabilities, random_policy
+from grid.worlds.answer_tables import decimals_of, read_arrows, read_values
 from grid.worlds.built_in import BUILT_IN, MAZE_FIRST_POLICY
 from grid.worlds.cells import MOST_BYTES
 from grid.worlds.legend import Legend, LegendLike
 from grid.worlds.map_text import read_map
-from grid.worlds.policy_text import read_arrows
 from grid.worlds.world import ACTIONS, GridWorld, State
 
 WorldLike: TypeAlias = GridWorld | PathLike
@@ -103,3 +104,15 @@ def load_policy(policy: PolicyLike, world: GridWorld) -> Floats:
             "or a file of arrows"
         )
     return as_probabilities(world.mdp, read_arrows(name, read_lines(Path(name), MOST_BYTES), world))
+
+
+def load_values(values: PathLike | ArrayLike, world: GridWorld) -> tuple[Floats, Ints]:
+    """A student's values, from a file laid out like the map or an array; and their decimals."""
+    if isinstance(values, str | os.PathLike):
+        return read_values(os.fspath(values), read_lines(Path(values), MOST_BYTES), world)
+    table = as_floats("values", values)
+    if table.shape not in [world.shape, (world.kind.size,)]:
+        raise InputError(f"values must have the map's shape, {world.shape}, not {table.shape}")
+    distinct, codes = np.unique(table.reshape(world.shape), return_inverse=True)
+    decimals = np.array([decimals_of(f"{value:.12g}") for value in distinct])
+    return table.reshape(world.shape), decimals[codes].reshape(world.shape)

@@ -1,27 +1,23 @@
 """`solve` and `evaluate`: planning on a map, with the answers laid out like it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import os
+from dataclasses import replace
 from typing import TypedDict, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_choice
-from grid._support.files import PathLike, atomic_write, check_output
-from grid.mdp.algorithms import (
-    TOLERANCE,
-    action_values,
-    evaluate_policy,
-    policy_iteration,
-    value_iteration,
-)
+from grid._support.files import PathLike
+from grid.mdp.algorithms import evaluate_policy, policy_iteration, value_iteration
+from grid.mdp.finite_horizon import backward_induction, evaluate_steps
 from grid.mdp.policies import as_actions
-from grid.mdp.sweeps import Trace
+from grid.mdp.problem import SWEEPS, Trace
+from grid.mdp.solutions import Solution
+from grid.worlds.homework import check_values
 from grid.worlds.legend import LegendLike
-from grid.worlds.maps import CellLike, PolicyLike, WorldLike, load_policy, load_world
-from grid.worlds.world import ACTIONS, WALL, GridWorld
+from grid.worlds.maps import CellLike, PolicyLike, WorldLike, load_policy, load_values, load_world
+from grid.worlds.results import Result
+from grid.worlds.world import GridWorld
 
 METHODS = ("value-iteration", "policy-iteration")
 
@@ -52,75 +48,83 @@ def prepare_world(world: WorldLike, **options: Unpack[WorldOptions]) -> GridWorl
     return load_world(world, legend=legend, start=start, goal=goal).with_settings(**options)  # type: ignore[misc]
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    world: GridWorld
-    values: Floats
-    """By row and column; NaN on walls and cliffs."""
-    actions: Ints
-    """Indices into ACTIONS, by row and column; -1 where nobody acts, or the policy is random."""
-    iterations: int
-    error_bound: float | None
-
-    @property
-    def policy(self) -> NDArray[np.str_]:
-        """`actions` by name, with "" for none."""
-        return np.array([*ACTIONS, ""])[self.actions]
-
-    @cached_property
-    def q(self) -> Floats:
-        """By row, column and action; NaN on walls and cliffs, and for an illegal action."""
-        q = action_values(self.world.mdp, np.nan_to_num(self.values.ravel()), self.world.gamma)
-        q = q.reshape(*self.world.shape, -1)
-        return np.where(np.isnan(self.values)[..., None] | np.isinf(q), np.nan, q)
-
-    def save(self, path: PathLike, force: bool = False) -> None:
-        """Write `values`, `policy` and `iterations` to an `.npz` file."""
-        with atomic_write(check_output(path, force, ".npz"), force) as file:
-            np.savez(file, values=self.values, policy=self.policy, iterations=self.iterations)
-
-
 def solve(
     world: WorldLike,
     method: str = "value-iteration",
     *,
     policy: PolicyLike | None = None,
-    tolerance: float = TOLERANCE,
+    horizon: int | None = None,
+    tolerance: float | None = None,
     sweep: str | None = None,
     trace: Trace | None = None,
     **options: Unpack[WorldOptions],
 ) -> Result:
-    """The optimal values and policy of a map. `policy` is where policy iteration starts."""
+    """The optimal values and policy of a map. `policy` is where policy iteration starts.
+
+    With a `horizon`, episodes are cut off after that many steps, and each step has its own policy.
+    """
     require_choice("the method", method, METHODS)
     world = prepare_world(world, **options)
-    if method == "policy-iteration":
+    mdp, gamma = world.mdp, world.gamma
+    found: Solution
+    if horizon is not None:
+        other_method = None if method == "value-iteration" else method
+        _refuse_with_horizon(method=other_method, policy=policy, tolerance=tolerance, sweep=sweep)
+        method, found = "backward-induction", backward_induction(mdp, gamma, horizon, trace)
+    elif method == "policy-iteration":
         first = world.first_policy if policy is None else load_policy(policy, world)
-        found = policy_iteration(world.mdp, world.gamma, first, tolerance, sweep, trace)
+        found = policy_iteration(mdp, gamma, first, tolerance, sweep, trace)
     elif policy is None:
-        found = value_iteration(world.mdp, world.gamma, tolerance, sweep, trace)
+        found = value_iteration(mdp, gamma, tolerance, sweep, trace)
     else:
         raise InputError("value iteration has no first policy; add --method policy-iteration")
     actions = found.policy.reshape(world.shape)
-    return Result(world, lay_out(world, found.values), actions, found.iterations, found.error_bound)
+    return Result(world, found, actions, method, _sweep_used(sweep, trace, horizon), horizon)
 
 
 def evaluate(
     world: WorldLike,
-    policy: PolicyLike,
+    policy: PolicyLike | None = None,
     *,
-    tolerance: float = TOLERANCE,
+    values: PathLike | ArrayLike | None = None,
+    horizon: int | None = None,
+    tolerance: float | None = None,
     sweep: str | None = None,
     trace: Trace | None = None,
     **options: Unpack[WorldOptions],
 ) -> Result:
-    """The values of `policy` on a map."""
+    """The values of `policy` on a map; the result's `check` says whether it is optimal.
+
+    `values` are a student's own, to be checked against those, or without a policy against the
+    optimal ones.
+    """
+    if policy is None and values is None:
+        raise InputError("give a --policy to evaluate, or a table of --values to check")
     world = prepare_world(world, **options)
-    probabilities = load_policy(policy, world)
-    found = evaluate_policy(world.mdp, probabilities, world.gamma, tolerance, sweep, trace)
-    actions = as_actions(probabilities).reshape(world.shape)
-    return Result(world, lay_out(world, found.values), actions, found.iterations, found.error_bound)
+    given = None if values is None else load_values(values, world)
+    if policy is None or (isinstance(policy, str) and policy == "optimal"):
+        result = solve(world, horizon=horizon, tolerance=tolerance, sweep=sweep, trace=trace)
+    else:
+        chances = load_policy(policy, world)
+        if horizon is None:
+            found = evaluate_policy(world.mdp, chances, world.gamma, tolerance, sweep, trace)
+        else:
+            _refuse_with_horizon(tolerance=tolerance, sweep=sweep)
+            found = evaluate_steps(world.mdp, chances, world.gamma, horizon, trace)
+        actions = as_actions(chances).reshape(world.shape)
+        name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else ""
+        how = "policy-evaluation", _sweep_used(sweep, trace, horizon), horizon
+        result = Result(world, found, actions, *how, chances, name)
+    return (
+        replace(result, value_check=check_values(world, *given, result.values)) if given else result
+    )
 
 
-def lay_out(world: GridWorld, values: Floats) -> Floats:
-    # Adding 0 turns -0.0 into 0.0.
-    return np.where(world.kind >= WALL, np.nan, values.reshape(world.shape) + 0.0)
+def _sweep_used(sweep: str | None, trace: Trace | None, horizon: int | None) -> str | None:
+    return sweep or (SWEEPS[0] if trace and horizon is None else None)
+
+
+def _refuse_with_horizon(**options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--horizon takes one exact sweep a step, so --{name} cannot act")

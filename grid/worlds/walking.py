@@ -6,7 +6,9 @@ from typing import Unpack
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from grid._support.errors import require_seed, require_whole
+from grid._support.errors import InputError, require_seed, require_whole
+from grid._support.shown import Shown
+from grid.mdp.finite_horizon import backward_induction
 from grid.mdp.policies import as_actions
 from grid.worlds.maps import PolicyLike, WorldLike, load_policy
 from grid.worlds.solving import WorldOptions, prepare_world, solve
@@ -16,7 +18,7 @@ RANDOM_STEP_LIMIT = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class Walk(Shown, view="grid.show.views:WalkView"):
     world: GridWorld
     path: list[State]
     actions: list[str]
@@ -35,18 +37,40 @@ def walk(
     *,
     seed: int = 0,
     max_steps: int | None = None,
+    horizon: int | None = None,
     **options: Unpack[WorldOptions],
 ) -> Walk:
     """Follow `policy`, by default the optimal one, from the map's start.
 
     Unless `max_steps` is given, a walk may take 10,000 steps more than the map has cells.
+    A `horizon` is a step limit that the optimal policy plans for.
     """
     require_seed(seed)
     world = prepare_world(world, **options)
+    if horizon is not None and max_steps is not None:
+        raise InputError("--horizon is a step limit too; give it or --max-steps")
+    max_steps = horizon if max_steps is None else max_steps
     max_steps = world.kind.size + RANDOM_STEP_LIMIT if max_steps is None else max_steps
     require_whole("the step limit", max_steps, 1, 10**8)
+    random = np.random.default_rng(seed)
+    if horizon is not None and policy is None:
+        return _follow_plan(
+            world, backward_induction(world.mdp, world.gamma, horizon).policies, random
+        )
     probabilities = load_policy(solve(world).actions if policy is None else policy, world)
-    return follow(world, probabilities, world.start, np.random.default_rng(seed), max_steps)
+    return follow(world, probabilities, world.start, random, max_steps)
+
+
+def _follow_plan(world: GridWorld, policies: Ints, random: np.random.Generator) -> Walk:
+    path, actions, rewards = [world.start], [], []
+    for policy in policies:
+        actions.append(ACTIONS[policy[world.index(path[-1])]])
+        state, reward = world.move(path[-1], actions[-1], random)
+        path.append(state)
+        rewards.append(reward)
+        if world.is_terminal(state):
+            return Walk(world, path, actions, rewards, "finished")
+    return Walk(world, path, actions, rewards, "cut off")
 
 
 def intended_path(world: GridWorld, actions: Ints) -> list[State]:

@@ -10,7 +10,8 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_choice, require_number
 from grid._support.words import counted
-from grid.mdp.model import MDP, MOST_REWARD
+from grid.mdp.checking import MOST_REWARD
+from grid.mdp.model import MDP
 from grid.worlds.dynamics import Choices, Land, build_model, landing, list_outcomes
 from grid.worlds.terrain import CLIFF, END, FREE, WALL
 

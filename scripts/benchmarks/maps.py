@@ -1,5 +1,7 @@
 """Large maps, as tables of one-character cells. `P` is a pit, written -1 in a file."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,3 +48,15 @@ def winding_maze(size: int, seed: int = 0) -> Cells:
 
 def as_text(cells: Cells) -> str:
     return "\n".join(map(" ".join, cells.tolist())).replace("P", "-1")
+
+
+def timed_maps(size: int) -> Iterator[tuple[str, str, float]]:
+    """The name, text and step reward of each map that is timed at this size."""
+    goals = {"corner": (size - 1,) * 2, "centre": (size // 2,) * 2, "edge": (0, size // 3)}
+    for seed, (place, goal) in enumerate(goals.items()):
+        yield f"goal: {place}", as_text(scattered(size, goal, seed)), 0.0
+    if size < 1000:
+        yield "winding maze", as_text(winding_maze(size)), 0.0
+        yield "open field", as_text(open_field(size)), 0.0
+        yield "step cost 0.04", as_text(scattered(size, (size // 5, size // 2), 7)), -0.04
+        yield "100 goals", as_text(scattered(size, (0, 0), 8, more_goals=99)), 0.0

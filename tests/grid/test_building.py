@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import grid
 from grid import MDP, InputError
@@ -60,7 +61,7 @@ def test_outcomes_keep_their_own_rewards_and_their_endings():
     ],
 )
 def test_faulty_functions_are_refused(start, actions, move, message, monkeypatch):
-    monkeypatch.setattr("grid.mdp.outcomes.MOST_STATES", 1000)
+    monkeypatch.setattr("grid.mdp.exploring.MOST_STATES", 1000)
     with pytest.raises(InputError, match=message):
         MDP.from_function(start, actions, move)
 
@@ -94,3 +95,52 @@ def test_gymnasium_gives_its_starts_or_is_refused_without_a_table():
     assert np.count_nonzero(MDP.from_gymnasium(taxi).start) == 300
     with pytest.raises(InputError, match="BlackjackEnv has no table"):
         MDP.from_gymnasium(gymnasium.make("Blackjack-v1"))
+
+
+# The forest of pymdptoolbox's documentation, by action: wait, and cut.
+FOREST = np.array([[[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3])
+TIMBER = np.array([[0, 0], [0, 1], [4, 2]])
+BY_OUTCOME = np.repeat(TIMBER.T[:, :, None], 3, axis=2)
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "layout"),
+    [
+        (FOREST, TIMBER, "pymdptoolbox"),
+        (FOREST.tolist(), BY_OUTCOME, "pymdptoolbox"),
+        (list(map(sparse.csr_matrix, FOREST)), TIMBER, "pymdptoolbox"),
+        (
+            np.array(list(map(sparse.csr_matrix, FOREST)), object),
+            sparse.csr_matrix(TIMBER),
+            "pymdptoolbox",
+        ),
+        (
+            list(map(sparse.coo_array, FOREST)),
+            list(map(sparse.csr_array, BY_OUTCOME)),
+            "pymdptoolbox",
+        ),
+        (FOREST.swapaxes(0, 1), BY_OUTCOME.swapaxes(0, 1), "state-first"),
+        (sparse.csr_array(FOREST.swapaxes(0, 1).reshape(6, 3)), TIMBER, "state-first"),
+    ],
+)
+def test_other_peoples_arrays(transitions, rewards, layout):
+    mdp = MDP.from_arrays(transitions, rewards, layout=layout)
+    assert grid.value_iteration(mdp, 0.9).values == pytest.approx([26.244, 29.484, 33.484])
+
+
+@pytest.mark.parametrize("transitions", [FOREST, list(map(sparse.csr_matrix, FOREST))])
+def test_a_shape_error_suggests_the_other_layout(transitions):
+    with pytest.raises(InputError, match='layout="pymdptoolbox"'):
+        MDP.from_arrays(transitions, TIMBER)
+
+
+def test_rewards_by_outcome_reach_the_learner_and_the_users_arrays_are_untouched():
+    transitions = np.array([[[0.5, 0.5000001]], [[0, 1]]])
+    mdp = MDP.from_arrays(transitions, [[[2, -2]], [[9, 0]]])
+    assert (mdp.outcomes.reward.tolist(), mdp.outcomes.ends.tolist()) == ([2, -2], [False, True])
+    assert transitions[0, 0, 1] == 0.5000001
+
+
+def test_a_bandit_whose_rewards_average_nothing_is_not_terminal():
+    mdp = MDP.from_gymnasium([[[(0.5, 0, 1, True), (0.5, 0, -1, True)]]])
+    assert mdp.outcomes.reward.tolist() == [1, -1]

@@ -1,0 +1,1 @@
+"""Shortcuts to the values that plain sweeps would reach. A Bellman backup checks each result."""

@@ -1,0 +1,120 @@
+"""Values and policies as text: tables where they fit the terminal, a summary where not."""
+
+import numpy as np
+
+from grid._support.words import counted
+from grid.mdp.problem import Round, Sweep
+from grid.mdp.solutions import Plan
+from grid.show import text_tables
+from grid.show.homework_text import policy_verdict, value_verdict
+from grid.worlds.results import Result
+from grid.worlds.terrain import END, FREE, WALL
+from grid.worlds.world import ACTIONS, GridWorld
+
+_MOST_POLICIES_SHOWN = 4
+_ELSEWHERE = "use --plot, --out or --json"
+
+
+def world_text(world: GridWorld) -> str:
+    bump = f", bump reward {world.bump_reward:g}" if world.bump_reward else ""
+    actions = "" if world.actions == ACTIONS else f", actions {' and '.join(world.actions)}"
+    lines = [
+        world.summary,
+        f"gamma {world.gamma:.15g}, slip {world.slip:.4g}, "
+        f"step reward {world.step_reward:g}{bump}{actions}",
+    ]
+    if not np.any(world.kind == END) and not world.teleports:
+        lines.append("No cell of this map ends the episode; --goal ROW,COL adds one that does.")
+    return "\n".join(lines)
+
+
+def event_text(world: GridWorld, event: Sweep | Round) -> str:
+    """One step of a trace."""
+    if isinstance(event, Sweep):
+        heading, actions = f"Sweep {event.number}: largest change {event.change:.4g}", None
+    else:
+        heading, actions = f"== Round {event.number}: the policy and its values ==", event.policy
+    return "\n".join([heading, *text_tables.fitting_tables(world, event.values, actions)[0]])
+
+
+def result_text(result: Result, with_q: bool = False) -> str:
+    world = result.world
+    tables, values_fit = text_tables.fitting_tables(world, result.values, result.actions)
+    parts = ["\n".join([title(result), *tables, *([] if values_fit else [_summary(result)])])]
+    for action in world.actions if with_q else ():
+        tables, _ = text_tables.fitting_tables(world, result.q[..., ACTIONS.index(action)], None)
+        parts.append(
+            "\n".join([f"Q for {action}", *(tables or ["It does not fit; use --out or --json."])])
+        )
+    return "\n\n".join([*parts, findings(result)])
+
+
+def title(result: Result) -> str:
+    steps = f", with {counted(result.horizon, 'step')} to go" if result.horizon else ""
+    if result.evaluated is None:
+        return f"Optimal values and policy{steps}"
+    return f"Values of the policy {result.policy_name}".strip() + steps
+
+
+def findings(result: Result) -> str:
+    """All that follows the tables."""
+    start = result.world.start
+    value = (
+        result.values[start] if abs(result.values[start]) > 1e-3 * (result.error_bound or 0) else 0
+    )
+    parts = [
+        *_later_policies(result),
+        f"Value of the start {start}: {value:.6g}\n{_effort(result)}",
+    ]
+    if result.evaluated is not None:
+        parts.append(policy_verdict(result, result.check))
+    if result.value_check:
+        parts.append(value_verdict(result, result.value_check))
+    return "\n\n".join(parts)
+
+
+def accuracy(error_bound: float | None) -> str:
+    if error_bound is None:
+        return "The values come from a linear solve; at gamma 1 their error has no proved bound."
+    return f"No value is off by more than {error_bound:.2g}."
+
+
+def _effort(result: Result) -> str:
+    unit = "round" if result.method == "policy-iteration" else "sweep"
+    took = f"Took {counted(result.iterations, unit)}. " if result.iterations else ""
+    text = took + accuracy(result.error_bound)
+    if result.sweep:
+        text += (
+            f"\nThese were the textbook's {result.sweep} sweeps, from zeros."
+            "\nWithout a trace, an animation or --sweep, a faster method needs fewer."
+        )
+    return text
+
+
+def _summary(result: Result) -> str:
+    kind = result.world.kind
+    values = result.values[kind == FREE]
+    return (
+        f"{len(values):,} free cells, {np.sum(kind == END):,} terminal, "
+        f"{np.sum(kind >= WALL):,} blocked.\n"
+        f"Values run from {values.min():.6g} to {values.max():.6g}; "
+        f"their mean is {values.mean():.6g}.\n"
+        f"The values do not fit the terminal; {_ELSEWHERE}."
+    )
+
+
+def _later_policies(result: Result) -> list[str]:
+    """With a horizon, the policy at the first few steps where it changes."""
+    if not isinstance(result.found, Plan) or not text_tables.might_fit(result.world):
+        return []
+    policies = result.found.policies
+    steps = 1 + np.flatnonzero(np.any(policies[1:] != policies[:-1], axis=1))
+    parts = [
+        f"With {counted(len(policies) - step, 'step')} to go\n"
+        + text_tables.arrow_table(result.world, policies[step])
+        for step in steps[:_MOST_POLICIES_SHOWN].tolist()
+    ]
+    if len(steps) > _MOST_POLICIES_SHOWN:
+        more = counted(len(steps) - _MOST_POLICIES_SHOWN, "more time")
+        parts.append(f"The policy changes {more}; --out and --json have every step.")
+    return parts
