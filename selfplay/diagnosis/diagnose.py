@@ -149,12 +149,17 @@ def _diagnose(
     symptoms = find_symptoms([Case(each, rewards, gamma, policy, opposing) for each in evidence])
 
     # Values that have run away or turned over say nothing of what was meant.
-    is_telling = not {"diverged", "sign-flipped"} & {symptom.name for symptom in symptoms}
+    found = {symptom.name for symptom in symptoms}
+    is_telling = not {"diverged", "sign-flipped"} & found
     fullest = max(evidence, key=lambda each: each.moved.sum())
     if rewards is None:
         rewards, rewards_source = _settle_rewards(fullest, is_telling)
+        if "loss-not-charged" in found:
+            rewards, rewards_source = rewards._replace(loss=-abs(rewards.win)), "assumed"
     if gamma is None:
-        gamma, gamma_source = _settle_gamma(fullest, rewards, is_telling)
+        gamma, gamma_source = _settle_gamma(
+            fullest, rewards, is_telling and "no-bootstrap" not in found
+        )
 
     compared, reports = {}, {}
     for each in evidence:

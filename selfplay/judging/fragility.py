@@ -3,6 +3,7 @@
 Its own program broke ties in some way, and did something on boards that it had no row for.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from selfplay.exact import passes
+from selfplay.exact.graph import Graph
 from selfplay.players.player import Player, graph_for, is_exact
 from selfplay.players.saved_table import SavedTable
 
@@ -40,34 +42,43 @@ def fragility_notes(player: Player, seats: list[int], opponent: Player) -> list[
             )
         },
     }
-    notes = []
-    for seat in seats:
-        found = _judge(player, seat, opponent)
-        for cause, variants in others.items():
-            changes = [
-                f"{condition} it {change}"
-                for condition, variant in variants.items()
-                if (change := _change(found, _judge(variant, seat, opponent)))
-            ]
-            if changes:
-                notes.append(
-                    f"As {'XO'[seat]}, the verdict hangs on {cause}: {'; '.join(changes)}."
-                )
-        if _loses_on_a_board_without_rows(player, seat):
-            notes.append(
-                f"As {'XO'[seat]}, the verdict hangs on missing rows: every game that it can lose "
-                "passes through a board that it has no row for."
-            )
-    return notes
-
-
-def _judge(player: Player, seat: int, opponent: Player) -> _Verdict:
     graph = graph_for(player)
-    policy, win = player.policy(graph), 0.0
-    if is_exact(opponent):
-        odds = passes.odds(graph, *passes.seated(policy, seat, opponent.policy(graph)))
-        win = odds.for_seat(seat)[0]
-    return _Verdict(passes.worst_game(graph, policy, seat)[0] >= 0, win)
+    policy = player.policy(graph)
+    found = {seat: _judge(graph, policy, seat, opponent) for seat in seats}
+    changes: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for cause, variants in others.items():
+        for condition, variant in variants.items():
+            if np.array_equal(other := variant.policy(graph), policy):
+                continue
+            for seat in seats:
+                if change := _change(found[seat], _judge(graph, other, seat, opponent)):
+                    changes[seat, cause].append(f"{condition} it {change}")
+    for seat in seats:
+        # With no move to make on a board without rows, the games through it drop out.
+        if not found[seat].unbeatable and not _can_lose(
+            graph, policy * player.has_rows(graph), seat
+        ):
+            changes[seat, "missing rows"].append(
+                "every game that it can lose passes through a board that it has no row for"
+            )
+    return [
+        f"As {'XO'[seat]}, the verdict hangs on {cause}: {'; '.join(found_changes)}."
+        for (seat, cause), found_changes in sorted(changes.items())
+    ]
+
+
+def _judge(graph: Graph, policy: Floats, seat: int, opponent: Player) -> _Verdict:
+    win = _odds(graph, policy, seat, opponent.policy(graph))[0] if is_exact(opponent) else 0.0
+    return _Verdict(not _can_lose(graph, policy, seat), win)
+
+
+def _can_lose(graph: Graph, policy: Floats, seat: int) -> bool:
+    """Random tries every line of play."""
+    return _odds(graph, policy, seat, graph.uniform)[2] > 0
+
+
+def _odds(graph: Graph, policy: Floats, seat: int, opposing: Floats) -> tuple[float, float, float]:
+    return passes.odds(graph, *passes.seated(policy, seat, opposing)).for_seat(seat)
 
 
 def _change(found: _Verdict, other: _Verdict) -> str:
@@ -77,15 +88,3 @@ def _change(found: _Verdict, other: _Verdict) -> str:
     if abs(other.win - found.win) >= _NOTABLE:
         changes.append(f"would win {other.win:.2%}")
     return " and ".join(changes)
-
-
-def _loses_on_a_board_without_rows(player: SavedTable, seat: int) -> bool:
-    """Whether it can be beaten, but only by way of a board on which it has no row at all."""
-    graph = graph_for(player)
-    policy = player.policy(graph)
-
-    def chance_of_losing(own: Floats) -> float:
-        return passes.odds(graph, *passes.seated(own, seat, graph.uniform)).for_seat(seat)[2]
-
-    # Random tries every line. With no move to make on such a board, the lines through it drop out.
-    return chance_of_losing(policy) > 0 == chance_of_losing(policy * player.has_rows(graph))

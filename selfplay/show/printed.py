@@ -11,6 +11,11 @@ Result = TypeVar("Result")
 
 
 def printed(show: Callable[[Result], None], result: Result) -> str:
-    with console.capture() as captured:
-        show(result)
+    # In a notebook, Rich would add an empty output to the cell even while capturing.
+    in_notebook, console.is_jupyter = console.is_jupyter, False
+    try:
+        with console.capture() as captured:
+            show(result)
+    finally:
+        console.is_jupyter = in_notebook
     return Text.from_ansi(captured.get()).plain.removesuffix("\n")

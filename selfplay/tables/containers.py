@@ -7,7 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -118,14 +118,14 @@ def _text_records(path: Path, game: Game) -> Records:
 
 
 def _parse_literal(text: str) -> Any:
-    """JSON, or a dict as Python prints it."""
+    """JSON, a record of JSON on each line, or a dict as Python prints it."""
     items = sum(map(text.count, ",[{"))
     if items > 4 * limits.MOST_PRINTED_ITEMS:
         raise limits.past_limit("items", 4 * limits.MOST_PRINTED_ITEMS)
-    try:
+    with suppress(json.JSONDecodeError):
         return json.loads(text)
-    except json.JSONDecodeError:
-        pass
+    with suppress(json.JSONDecodeError):
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
     text = WRAPPERS.sub("", text)
     text = re.sub(r"\binf\b", "1e999", re.sub(r"\bnan\b", "None", text))
     if sum(map(text.count, ",[{(+*")) + text.count(" ") // 8 > limits.MOST_PRINTED_ITEMS:

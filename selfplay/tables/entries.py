@@ -87,7 +87,7 @@ def _symbol_table(records: Records, game: Game) -> tuple[list[str], Ints, Ints, 
         if spelled := _numbered_boards(list(index), game):
             numbered.append(sum(block.shape[1] for block in blocks))
         else:
-            spelled = [symbols_of(key, game.cells) for key in index]
+            spelled = _without_cell_numbers([symbols_of(key, game.cells) for key in index], game)
         widths = np.array(list(map(len, spelled)))
         is_boards = records.documented and not blocks and game.cells in widths
         width = game.cells if is_boards else int(np.bincount(widths[key_of]).argmax())
@@ -109,6 +109,15 @@ def _symbol_table(records: Records, game: Game) -> tuple[list[str], Ints, Ints, 
     if len(rows) < (1 - MOST_STRAY) * (len(regular) + records.left_out):
         raise InputError("its keys differ in length or depth, so they are not boards and moves")
     return list(names), np.hstack(blocks)[rows], rows, numbered
+
+
+def _without_cell_numbers(spelled: list[tuple[str, ...]], game: Game) -> list[tuple[str, ...]]:
+    """A free cell may show its own number, as in `12X4O6789`."""
+    boards = [symbols for symbols in spelled[:50] if len(symbols) == game.cells]
+    found = set().union(*boards)
+    if not {"X", "O"} <= found or len(list(filter(str.isdigit, found))) < game.cells / 2:
+        return spelled
+    return [tuple(FREE if symbol.isdigit() else symbol for symbol in each) for each in spelled]
 
 
 def _numbered_boards(keys: Sequence[Hashable], game: Game) -> list[tuple[str, ...]] | None:

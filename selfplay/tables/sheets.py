@@ -107,6 +107,9 @@ def _by_content(rows: Rows, lines: Sequence[int], game: Game) -> Records:
         turned = [list(column) for column in zip(*rows, strict=True)]
         return replace(_by_content(turned, range(1, width + 1), game), lines=None)
 
+    if (len(rows), width) == (3**cells, cells):  # As from `np.savetxt`: a row for each board.
+        return _by_content([[str(code), *row] for code, row in enumerate(rows)], lines, game)
+
     first = next((at for at, row in enumerate(rows[:MOST_TITLE_LINES]) if _is_data(row, game)), -1)
     if first < 0 or width < 2:
         raise InputError(

@@ -57,6 +57,8 @@ def _of_text(text: str, cells: int) -> tuple[str, ...]:
         plain = re.sub(r"NP\.\w+|ARRAY|TENSOR|DTYPE=[\w.<>']+", "", text)
         words = ("".join(groups) for groups in _PRINTED_WORD.findall(plain))
         return symbols_of(tuple(re.sub(r"[(\[]", "?", word) for word in words), cells)
+    if len(parts := re.split("[,;/|]", text)) == cells > 1:  # A free cell may be nothing at all.
+        return symbols_of(tuple(parts), cells)
     if len(parts := re.split("[,;:]", text)) > 1:
         # They part the cells, or the rows, or the board from the move.
         widths = {len(symbols_of(part, cells)) for part in parts}
@@ -72,8 +74,10 @@ def _of_text(text: str, cells: int) -> tuple[str, ...]:
         return symbols_of(tuple(text.split()) or "", cells)
     if text in ("", "NONE", "NAN", "NULL"):
         return (FREE,)
-    if "0" in text and len(signed := re.findall("-1|.", text)) >= cells and "-" not in signed:
-        return tuple(FREE if symbol in _BLANKS else symbol for symbol in signed)
+    # Numbers run together, such as 01-1 or 0.01.0-1.0. A dash by itself is a free cell.
+    numbers = re.findall(r"-?\d\.0|-1|.", text)
+    if cells <= len(numbers) < len(text) and not {"-", "."} & set(numbers):
+        return symbols_of(tuple(numbers), cells)
     if re.fullmatch(r"[+-]?\d{1,2}(\.\d*)?", text) and len(text) != cells and is_number(text):
         return symbols_of(float(text), cells)
     if set(text) <= _CELL_LETTERS or (len(text) >= cells and len(set(text)) <= 5):

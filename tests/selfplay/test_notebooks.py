@@ -18,6 +18,7 @@ def test_the_example_notebook_runs_and_finds_its_bug():
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
     assert [symptom.name for symptom in names["diagnosis"].symptoms] == ["loss-not-charged"]
+    assert names["diagnosis"].rewards == (1, 0, -1)
     assert names["second_opinion"].symptoms == []
     assert selfplay.evaluate(names["mended"]).x.loss < selfplay.evaluate(names["buggy"]).x.loss
 

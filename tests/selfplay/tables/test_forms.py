@@ -103,6 +103,10 @@ SPELLINGS = {
     "slashes": lambda b: "/".join(in_rows(b.replace(".", "_"))),
     "bars": lambda b: "|".join(b.replace(".", " ")),
     "commas": lambda b: ",".join(digits(b, ("", "X", "O"))),
+    "-1 is free": lambda b: spelled(b, (-1, 1, 0)),
+    "nothing is free": lambda b: "|".join(digits(b, ("", "X", "O"))),
+    "floats run together": lambda b: spelled(b, (0.0, 1.0, -1.0)),
+    "cell numbers": lambda b: "".join(m.replace(".", str(c)) for c, m in enumerate(b, 1)),
     "rows": lambda b: in_rows(b.replace(".", " ")),
     "bytes": lambda b: np.array(digits(b, (0.0, 1.0, -1.0))).tobytes(),
     "base 3": lambda b: int(spelled(b, "012"), 3),
@@ -211,6 +215,13 @@ FILES = {
     "printed lines": lambda q: Path("t").write_text(
         "".join(f"{b}: {v}\n" for b, v in nine_values(q, digits).items())
     ),
+    "printed lines of dicts": lambda q: Path("t").write_text(
+        "".join(f"{board}: {row}\n" for board, row in by_board(q).items())
+    ),
+    "JSON lines": lambda q: Path("t").write_text(
+        "".join(json.dumps({"s": b, "a": c, "q": v}) + "\n" for b, c, v in long(q))
+    ),
+    "savetxt": lambda q: np.savetxt("t", as_array(q).reshape(-1, 9), "%.6f"),
     "npy": lambda q: write_numpy(np.save, as_array(q)),
     "npy of a dict": lambda q: write_numpy(np.save, q),
     "npz": lambda q: write_numpy(np.savez_compressed, q=as_array(q), epsilon=0.1),
