@@ -116,7 +116,7 @@ def _by_content(rows: Rows, lines: Sequence[int], game: Game) -> Records:
             f"it has no rows with a board of {cells} cells and values; "
             "the plainest form has the header board,move,value"
         )
-    header = rows[first - 1] if first and len(rows[first - 1]) == width else [""] * width
+    header = rows[first - 1][:] if first and len(rows[first - 1]) == width else [""] * width
     rows, lines = rows[first:], lines[first:]
     _make_even(rows, lines, width)
     columns = [list(column) for column in zip(*rows, strict=True)]
@@ -125,6 +125,12 @@ def _by_content(rows: Rows, lines: Sequence[int], game: Game) -> Records:
     counts_rows = len(rows) > 3 and columns[0] == [str(number) for number in range(len(rows))]
     if counts_rows and len(rows) != 3**cells:  # Unless every board has one, pandas wrote them.
         del header[0], columns[0]
+
+    names = [name.strip().lower() for name in header]
+    for_moves = [at for at, name in enumerate(names) if re.search(r"\d", name)]
+    if len(for_moves) == cells and (board := _column("board", _BOARD_NAME, names)):
+        wanted = [names.index(board), *for_moves]  # Wherever they stand, and nothing else.
+        header, columns = [header[at] for at in wanted], [columns[at] for at in wanted]
 
     # A board takes one column, or one for each cell.
     spread = len(columns) > cells and all(len(set(column)) <= 3 for column in columns[:cells])
@@ -147,7 +153,7 @@ def _is_data(row: list[str], game: Game) -> bool:
     spread = symbols_of(tuple(row[: game.cells + 1]), game.cells)
     in_one_field = any(
         len(symbols_of(field, game.cells)) >= game.cells and len(set(field.upper())) <= 20
-        for field in row[:3]
+        for field in (*row[:3], row[-1])
         if not is_number(field) or field.strip().isdigit()
     )
     counts_columns = row == [str(number) for number in range(len(row))]

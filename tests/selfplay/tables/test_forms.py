@@ -232,6 +232,10 @@ FILES = {
         [["", *(f"{c // 3}{c % 3}" for c in range(8, -1, -1))]]
         + [[board, *values[::-1]] for board, *values in wide(q)]
     ),
+    "the board last, and a note": lambda q: write_rows(
+        [["note", *(f"a{c}" for c in range(9)), "state"]]
+        + [["ok", *values, board] for board, *values in wide(q)]
+    ),
     "a column a board": lambda q: write_rows(zip(["", *range(9)], *wide(q), strict=True)),
     "a column a cell": lambda q: write_rows([[*b, c, v] for b, c, v in long(q, digits)]),
     "row numbers": lambda q: write_rows([[n, *row] for n, row in enumerate(wide(q))]),
