@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from grid._support.arrays import Floats, Ints
 from grid.mdp.backup import Greedy
 from grid.mdp.error_bounds import proved_bound
+from grid.mdp.fast.value_shortcuts import sweeps_for
 from grid.mdp.finite_horizon import expected_return
 from grid.mdp.model import MDP
 from grid.mdp.policies import as_actions, as_probabilities
@@ -18,7 +19,6 @@ from grid.mdp.policy_rounds import PolicyRounds
 from grid.mdp.policy_values import find_values, residual_of
 from grid.mdp.problem import Problem, Trace
 from grid.mdp.solutions import Solution, Values, as_values
-from grid.mdp.value_sweeps import ValueSweeps
 
 __all__ = [
     "evaluate_policy",
@@ -86,7 +86,7 @@ def value_iteration(
     trace: Trace | None = None,
 ) -> Solution:
     """Back up every state until the values settle; then act greedily."""
-    sweeps = ValueSweeps(Problem(mdp, gamma, tolerance, sweep, trace))
+    sweeps = sweeps_for(Problem(mdp, gamma, tolerance, sweep, trace))
     values = sweeps.first_values()
     while True:
         change = sweeps.back_up(values)  # V(s) ← max Q(s, ·)

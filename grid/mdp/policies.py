@@ -70,7 +70,11 @@ def wandering_value(mdp: MDP, gamma: float) -> float:
 
 
 def first_guess(mdp: MDP, gamma: float) -> Floats:
-    return np.where(mdp.terminal, 0.0, wandering_value(mdp, gamma))
+    wandering = wandering_value(mdp, gamma)
+    values = np.where(mdp.terminal, 0.0, wandering)
+    if gamma == 1 and wandering < 0:  # No sweep would ever raise a value to that of resting.
+        values[resting_actions(mdp) != NO_ACTION] = 0
+    return values
 
 
 def outward_order(mdp: MDP, gamma: float, allowed: Bools) -> Ints:

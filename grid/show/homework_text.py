@@ -14,7 +14,7 @@ _MOST_LISTED = 8
 
 def policy_verdict(result: Result, check: PolicyCheck | None) -> str:
     if check is None:
-        return "The policy is not compared with the optimum, since that has no finite value."
+        return "The policy is not compared with the optimum, which is infinite or out of reach."
     if check.optimal:
         return "The policy is optimal."
     world, lines = result.world, []

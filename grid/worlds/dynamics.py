@@ -50,9 +50,9 @@ def landing(land: Land, row: int, column: int, direction: int) -> tuple[int, int
     else:
         to_row, to_column = row, column
 
-    if to_row == row and to_column == column:
-        blocked = down != 0 or across != 0  # Or else the wind cancelled the move.
-        return row, column, reward + land.bump_reward * blocked
+    # If there was nowhere to go, the wind cancelled the move, which is no bump.
+    if to_row == row and to_column == column and (down != 0 or across != 0):
+        reward += land.bump_reward
     if land.kind[to_row, to_column] == CLIFF:
         return land.home[0], land.home[1], CLIFF_REWARD
     return to_row, to_column, reward + land.payoff[to_row, to_column]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
+from grid._support.errors import InputError
 from grid.mdp.algorithms import value_iteration
 from grid.mdp.finite_horizon import backward_induction
-from grid.mdp.undiscounted import UnfinishedError
 from grid.worlds.terrain import FREE
 from grid.worlds.world import GridWorld
 
@@ -45,11 +45,11 @@ class ValueCheck:
 def check_policy(
     world: GridWorld, policy: Floats, values: Floats, error: float, horizon: int | None
 ) -> PolicyCheck | None:
-    """`values` are the policy's, to within `error`. None if there is no finite optimum."""
+    """`values` are the policy's, to within `error`. None if no optimum can be computed."""
     mdp, gamma = world.mdp, world.gamma
     try:
         best = backward_induction(mdp, gamma, horizon) if horizon else value_iteration(mdp, gamma)
-    except UnfinishedError:
+    except InputError:
         return None
     # Without a proved bound, the values are those of a policy that no action beats by this much.
     margin = 4 * (best.error_bound or 1e-9 * max(1.0, float(abs(best.values).max())))

@@ -17,7 +17,7 @@ STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 class Terrain(NamedTuple):
     kind: int = FREE
     payoff: float = 0.0
-    """Paid on entering the cell."""
+    """Paid on every move that ends in the cell."""
     wind: tuple[int, int] = (0, 0)
     """Added to every move from the cell, in rows and columns."""
     teleport: tuple[str, float] | None = None

@@ -35,7 +35,7 @@ class GridWorld:
     kind: Ints
     """FREE, END, WALL or CLIFF, by row and column."""
     payoff: Floats
-    """What entering each cell pays, on top of the step reward."""
+    """What a move that ends in each cell pays, on top of the step reward."""
     start: State
     name: str = "map"
     gamma: float = 0.9

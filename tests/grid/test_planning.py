@@ -152,6 +152,12 @@ def test_gymnasiums_tables_agree_with_quantecon(name, ours):
         np.testing.assert_allclose(result.values.ravel()[free], theirs[free], atol=1e-6)
 
 
+def test_a_lakes_policy_crosses_gymnasiums_lake_once_its_actions_are_renumbered():
+    lake = MDP.from_gymnasium(pytest.importorskip("gymnasium").make("FrozenLake-v1"))
+    ours = grid.solve("frozen-lake").actions.ravel()
+    assert grid.expected_return(lake, 3 - ours, 1, 100)[0] == pytest.approx(0.740, abs=5e-4)
+
+
 def test_expected_return_stops_at_the_step_limit():
     world = grid.load_world("sutton-barto")
     assert grid.expected_return(world.mdp, [0] * 16, 1, 7)[[1, 8]].tolist() == [-7, -2]

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy.sparse.csgraph import dijkstra
 
 import grid
 
@@ -39,12 +40,23 @@ def test_random_walks_go_left_or_right():
     assert np.isnan(five.q[0, 3, 0])
 
 
-def test_a_paying_cell_pays_on_entry_and_is_walked_round_when_that_is_cheaper():
+def test_a_paying_cell_pays_each_arrival_and_is_walked_round_when_that_is_cheaper():
     world = grid.parse_map("gamma=1 step-reward=-1\nS ~-5 T\n. . .")
     assert world.move((0, 0), "right") == ((0, 1), -6)
-    assert world.move((0, 1), "up") == ((0, 1), -1)
+    assert world.move((0, 1), "up") == ((0, 1), -6)
     assert grid.solve(world).values[0, 0] == pytest.approx(-4)
     assert grid.solve(world, step_reward=-3).values[0, 0] == pytest.approx(-11)
+
+
+def test_a_map_of_costs_has_dijkstras_distances():
+    costs = np.random.default_rng(0).integers(1, 9, (15, 15))
+    cells, costs[-1, -1] = np.char.add("~-", costs.astype(str)), 0
+    cells[-1, -1] = "T"
+    result = grid.solve(grid.parse_map("\n".join(map(" ".join, cells))), gamma=1, step_reward=-1)
+    places = np.argwhere(costs >= 0)
+    neighbours = abs(places[:, None] - places).sum(axis=2) == 1
+    distances = dijkstra((neighbours * (1 + costs.ravel())).T, indices=costs.size - 1)
+    np.testing.assert_allclose(result.values.ravel(), -distances)
 
 
 def test_wind_stops_at_walls_and_blows_over_exits():

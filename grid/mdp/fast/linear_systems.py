@@ -42,7 +42,7 @@ class LinearSystem:
         while self.residual > max(target, noise := least_residual(self.mdp, values)):
             with np.errstate(all="ignore"):  # A method that breaks down is dropped below.
                 tried, left = self._method(rewards, values, max(target, noise))
-            made_headway = left * self._least_gain < self.residual
+            made_headway = float(left) * self._least_gain < self.residual
             if left < self.residual:
                 values, self.residual = tried, left
             near_enough = self.residual <= max(target, 8 * least_residual(self.mdp, values))
@@ -60,10 +60,8 @@ class LinearSystem:
 
     def _methods(self) -> Iterator[tuple[Method, float]]:
         """Each with the factor by which one try must cut the residual, to get another."""
-        states = self.mdp.states
-        if states > FEW_STATES and np.sum(self.chain.last - self.chain.first) <= len(
-            self.chain.order
-        ):
+        states, terms = self.mdp.states, np.sum(self.chain.last - self.chain.first)
+        if states > FEW_STATES and terms <= len(self.chain.order):
             # With one successor a state, the factors are as sparse as the matrix.
             yield self._two_sweeps, np.inf
         elif states > FEW_STATES:
@@ -119,7 +117,7 @@ class LinearSystem:
             (len(values),) * 2, partial(step, self._no_rewards), dtype=np.float64
         )
         first_step = step(rewards, values)
-        size = abs(first_step).max()  # SciPy takes very small numbers for a breakdown.
+        size = abs(first_step).max() or 1.0  # SciPy takes very small numbers for a breakdown.
         share = min(max(target / size / 2, 1e-14), 0.5)
         correction, _ = solver(operator, first_step / -size, rtol=share, maxiter=_KRYLOV_STEPS)
         return self._checked(rewards, values + size * correction)
@@ -137,7 +135,7 @@ class LinearSystem:
 
     def _multigrid(self, rewards: Floats, values: Floats, target: float) -> tuple[Floats, float]:
         residuals = rewards - self._matrix @ values
-        size = abs(residuals).max()
+        size = abs(residuals).max() or 1.0
         with warnings.catch_warnings(action="ignore"):
             correction = self._grids.solve(
                 residuals / size, tol=max(target / size / 10, 1e-10), maxiter=20, accel="bicgstab"

@@ -11,7 +11,7 @@ from grid.mdp.backup import BEST, EPSILON, TINY, state_value
 from grid.mdp.error_bounds import residual_needed, rounding
 from grid.mdp.fast.linear_systems import FEW_STATES
 from grid.mdp.model import MDP, Model
-from grid.mdp.policies import one_hot, outward_order
+from grid.mdp.policies import outward_order
 from grid.mdp.problem import Problem
 from grid.mdp.reachability import predecessors
 
@@ -22,7 +22,8 @@ BLOCK = 64
 
 
 class Agenda(NamedTuple):
-    """Which states await a backup. State `order[i]` has `rank` i, and its flag is `stale[i]`."""
+    """Which states await a backup. States go by their place in `order`, in `stale` and in
+    `predecessor`; `first_predecessor` goes by their numbers."""
 
     order: Ints
     stale: Bools
@@ -42,11 +43,9 @@ class OutwardSweeps:
         self.problem, self.mdp, self.policy = problem, problem.mdp, policy
         allowed = self.mdp.legal if policy is BEST else policy > 0
         self.order = outward_order(self.mdp, problem.gamma, allowed)
-        self.settled: bool | None = None
-        """Whether the last run came to its end; None before the first."""
-
-    def order_for(self, actions: Ints) -> Ints:
-        return outward_order(self.mdp, self.problem.gamma, one_hot(self.mdp, actions) > 0)
+        self.runs = 0
+        self.settled = True
+        """False if the last run was given up."""
 
     def first_threshold(self, guess: Floats) -> float:
         prizes = self.mdp.model.reward.ravel()[self.mdp.exits]
@@ -78,6 +77,7 @@ class OutwardSweeps:
                 mdp.model, gamma, self.policy, values, threshold, gamma < 1, agenda, reach
             )
             budget -= min(mdp.states // 4, 300) + reach // 16  # Even an idle sweep takes time.
+        self.runs += 1
         self.settled = not agenda.stale_block.any()
         return sweeps
 
