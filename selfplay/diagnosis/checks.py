@@ -46,6 +46,9 @@ def diverged(case: Case) -> str | None:
             f"values reach ±{largest:.3g}, and winning moves never settle: each visit moves them "
             f"by {abs(ladder.first_step):.3g} or more"
         )
+    signed = evidence.of(evidence.wins)
+    if len(wins) >= 10 and min(signed.max(), -signed.min()) > 10 * np.median(wins):
+        return f"winning moves swing from {signed.min():.3g} to {signed.max():.3g}"
     # A loss may cost far more than a win pays, so only the upper side is bounded by the wins.
     highest, win = float(evidence.values.max(initial=0)), case.win
     ceiling = 1.25 * win if win and win > 0 else 100 * float(wins.max(initial=0))
@@ -74,6 +77,15 @@ def sign_flipped(case: Case) -> str | None:
     win = reward_of(evidence, evidence.wins)
     if win.sure and win.value < 0 and (case.rewards is None or case.rewards.win >= 0):
         return f"moves that win at once are heading for {win.value:.3g}"
+    # Exploring can spoil a sure win, but hardly ever unless a loss costs far more than a win pays.
+    sure_wins = evidence.of(evidence.before_a_win)
+    is_even_handed = evidence.values.min(initial=0) >= -2 * wins.max(initial=0)
+    spoiled = int(np.sum(sure_wins < min(0, evidence.start)))
+    if len(sure_wins) >= 20 and spoiled >= 0.9 * len(sure_wins) and is_even_handed:
+        return (
+            f"winning moves are positive, but {spoiled:,} of {len(sure_wins):,} moves that make "
+            "sure of one are negative"
+        )
     best_draw = evidence.of(evidence.draws).max(initial=max(0, evidence.start))
     if np.sum(losses > best_draw + 0.3 * np.abs(wins).max(initial=0)) >= 3:
         return f"moves that are sure to lose have risen to {losses.max():.3g}, above every draw"

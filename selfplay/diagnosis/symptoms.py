@@ -36,8 +36,8 @@ _CHECKS = [
     _Check(
         "sign-flipped",
         checks.sign_flipped,
-        "Rewards and values must be the learner's own, as O too; negate a value that is the "
-        "opponent's. If the table is meant to hold X's values, give --values-for x.",
+        "Rewards and values must be the learner's own, as O too; negate the next value only if "
+        "it is the opponent's. If the table is meant to hold X's values, give --values-for x.",
         "reward = +1 if winner == my_mark else -1",
         explains_the_rest=True,
     ),

@@ -69,6 +69,7 @@ class DiagnosisView(View[Diagnosis]):
             ends = result.rewards.loss, result.rewards.win
             panel.plot(ends, ends, color="black", linewidth=1, label="learned = true")
             panel.set(title=f"as {'XO'[seat]}", xlabel="true value")
+            panel.locator_params(nbins=5)
         panels[0].set_ylabel("learned value")
         panels[0].legend(loc="upper left")
         return figure

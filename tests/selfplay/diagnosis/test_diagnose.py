@@ -68,6 +68,14 @@ def test_a_correct_learner_has_no_symptom_however_little_it_trained(settings):
     assert names(table) == names(table, **meant) == []
 
 
+def test_negating_the_learners_own_next_value():
+    assert names(learn(gamma=-0.9, epsilon=1, episodes=4000)) == ["sign-flipped"]
+
+
+def test_a_step_size_that_overshoots():
+    assert names(learn(alpha=2.5, episodes=4000)) == ["diverged"]
+
+
 def test_a_learner_that_never_explores():
     assert names(learn(epsilon=0)) == ["too-little-exploration"]
 
