@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid._support.arrays import Floats
+from grid._support.arrays import Bools, Floats
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph
 from selfplay.players.player import Player, graph_for, is_exact
@@ -43,21 +43,23 @@ def fragility_notes(player: Player, seats: list[int], opponent: Player) -> list[
         },
     }
     graph = graph_for(player)
-    policy = player.policy(graph)
-    found = {seat: _judge(graph, policy, seat, opponent) for seat in seats}
+
+    def judge(variant: SavedTable, mask: Bools | bool = True) -> list[_Verdict]:
+        policy = variant.policy(graph)
+        policy *= mask
+        return [_judge(graph, policy, seat, opponent) for seat in seats]
+
+    found = judge(player)
     changes: dict[tuple[int, str], list[str]] = defaultdict(list)
     for cause, variants in others.items():
         for condition, variant in variants.items():
-            if np.array_equal(other := variant.policy(graph), policy):
-                continue
-            for seat in seats:
-                if change := _change(found[seat], _judge(graph, other, seat, opponent)):
+            for seat, before, after in zip(seats, found, judge(variant), strict=True):
+                if change := _change(before, after):
                     changes[seat, cause].append(f"{condition} it {change}")
-    for seat in seats:
-        # With no move to make on a board without rows, the games through it drop out.
-        if not found[seat].unbeatable and not _can_lose(
-            graph, policy * player.has_rows(graph), seat
-        ):
+    # With no move to make on a board without rows, the games through it drop out.
+    on_known_boards = judge(player, player.has_rows(graph))
+    for seat, before, after in zip(seats, found, on_known_boards, strict=True):
+        if after.unbeatable and not before.unbeatable:
             changes[seat, "missing rows"].append(
                 "every game that it can lose passes through a board that it has no row for"
             )
@@ -68,17 +70,12 @@ def fragility_notes(player: Player, seats: list[int], opponent: Player) -> list[
 
 
 def _judge(graph: Graph, policy: Floats, seat: int, opponent: Player) -> _Verdict:
-    win = _odds(graph, policy, seat, opponent.policy(graph))[0] if is_exact(opponent) else 0.0
-    return _Verdict(not _can_lose(graph, policy, seat), win)
+    def odds(opposing: Floats) -> tuple[float, float, float]:
+        return passes.odds(graph, *passes.seated(policy, seat, opposing)).for_seat(seat)
 
-
-def _can_lose(graph: Graph, policy: Floats, seat: int) -> bool:
-    """Random tries every line of play."""
-    return _odds(graph, policy, seat, graph.uniform)[2] > 0
-
-
-def _odds(graph: Graph, policy: Floats, seat: int, opposing: Floats) -> tuple[float, float, float]:
-    return passes.odds(graph, *passes.seated(policy, seat, opposing)).for_seat(seat)
+    # Random tries every line of play, so never losing to it is a proof.
+    never_loses = odds(graph.uniform)[2] == 0
+    return _Verdict(never_loses, odds(opponent.policy(graph))[0] if is_exact(opponent) else 0.0)
 
 
 def _change(found: _Verdict, other: _Verdict) -> str:

@@ -26,14 +26,19 @@ class SavedTable(TablePlayer):
         policy = super().policy(graph)
         if self.ties == "even":
             return policy
-        preference = graph.cell * (1.0 if self.ties == "last" else -1.0)
-        return graph.greedy(np.where(policy > 0, preference, -np.inf))
+        # Choose again, by cell, among the best. The last slot is for the moves that are not.
+        cells = np.arange(self.game.cells)
+        preference = np.append(cells if self.ties == "last" else -cells, -np.inf)
+        slot = np.where(policy > 0, graph.cell, self.game.cells).astype(np.int32)
+        del policy  # On 4×4 it takes 400 MB.
+        return graph.greedy(preference, slot)
 
     def has_rows(self, graph: Graph) -> Bools:
         """For each move, whether the table has a value for any move on the same board."""
-        slots, position = assign_slots(graph, self.table.layout), move_facts(graph).position
-        listed = np.isin(slots.keys, self.table.keys)[slots.of_move]
-        return np.asarray(np.bincount(position, listed)[position] > 0)
+        slots = assign_slots(graph, self.table.layout)
+        listed = np.zeros(len(slots.keys), bool)
+        listed[slots.keys.searchsorted(self.table.keys)] = True
+        return graph.per_move(move_facts(graph).per_position(listed[slots.of_move]))
 
     def probabilities(self, board: Board) -> dict[int, float]:
         chances = super().probabilities(board)

@@ -69,7 +69,7 @@ class _Steps(dict[int, Callable[[Any], None]]):
 
     def __getitem__(self, code: int) -> Callable[[Any], None]:
         # An empty dict is one byte in the file and hundreds in memory, so it counts for more.
-        self.taken += 4 if code in b"}\x8f" else 1
+        self.taken += 16 if code in b"}\x8f" else 1
         if self.taken > MOST_PICKLE_STEPS:
             raise past_limit("pickle instructions", MOST_PICKLE_STEPS)
         return super().__getitem__(code)

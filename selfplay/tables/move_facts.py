@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grid._support.arrays import Bools, Ints
-from selfplay.exact.graph import Graph
+from selfplay.exact.graph import Graph, Scalar
 from selfplay.game.rules import X
 
 
@@ -46,15 +47,19 @@ class MoveFacts:
 
     def some_reply(self, holds: Bools) -> Bools:
         """For each move, whether `holds` is true of any reply to it."""
-        somewhere = np.zeros(self.graph.positions, bool)
-        somewhere[self.position[holds]] = True
-        return somewhere[self.graph.successor]
+        return self.per_position(holds)[self.graph.successor]
+
+    def per_position(self, bits: NDArray[Scalar]) -> NDArray[Scalar]:
+        """For each position, the bits that are set for any of its moves."""
+        graph = self.graph
+        joined, has_moves = np.zeros(graph.positions, bits.dtype), graph.move_count > 0
+        joined[has_moves] = np.bitwise_or.reduceat(bits, graph.first_move[:-1][has_moves])
+        return joined
 
     @cached_property
     def legal_cells(self) -> Ints:
         """By position, as a bit set."""
-        bits = np.int32(1) << self.graph.cell
-        return np.bincount(self.position, bits, self.graph.positions).astype(np.int32)
+        return self.per_position(np.uint16(1) << self.graph.cell)
 
     @cached_property
     def arrival(self) -> Ints:
@@ -66,7 +71,7 @@ class MoveFacts:
     @cached_property
     def _by_marks(self) -> tuple[Ints, Ints]:
         marks = _both(self.graph.x_marks, self.graph.o_marks)
-        order = marks.argsort()
+        order = marks.argsort().astype(np.int32)
         return marks[order], order
 
     def find(self, x_marks: Ints, o_marks: Ints) -> Ints:
@@ -78,7 +83,7 @@ class MoveFacts:
 
 
 def _both(x_marks: Ints, o_marks: Ints) -> Ints:
-    return np.asarray(x_marks.astype(np.int64) << 32 | o_marks.astype(np.int64))
+    return np.asarray(x_marks.astype(np.uint32) << 16 | o_marks.astype(np.uint32))
 
 
 @lru_cache(maxsize=2)

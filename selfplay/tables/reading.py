@@ -185,4 +185,4 @@ def _skipped(name: str, coding: Coding) -> list[str]:
 
 @lru_cache(maxsize=4)
 def _slots_by_seat(graph: Graph, layout: Layout) -> list[int]:
-    return [int(count) for count in np.bincount(assign_slots(graph, layout).seat, minlength=2)]
+    return [int(np.count_nonzero(assign_slots(graph, layout).seat == seat)) for seat in (X, O)]

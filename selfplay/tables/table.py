@@ -9,6 +9,8 @@ from selfplay.game.board import Board
 from selfplay.game.rules import Game
 from selfplay.tables.layouts import Layout
 
+_KEYS_AT_ONCE = 1 << 16
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -25,8 +27,13 @@ class Table:
             return np.full(len(keys), self.default)
         if np.array_equal(keys, self.keys):
             return self.values
-        index = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        return np.where(self.keys[index] == keys, self.values[index], self.default)
+        found = np.empty(len(keys))
+        # In parts, or the indices for a 4×4 graph would take a gigabyte.
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            part = slice(start, start + _KEYS_AT_ONCE)
+            index = np.minimum(self.keys.searchsorted(keys[part]), len(self.keys) - 1)
+            found[part] = np.where(self.keys[index] == keys[part], self.values[index], self.default)
+        return found
 
     def on(self, board: Board) -> dict[int, float]:
         """The value of each legal cell."""

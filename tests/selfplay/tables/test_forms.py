@@ -79,7 +79,11 @@ def read(source, **options):
 
 
 def assert_holds(player, q):
-    found = {(b, c): v for b, row in player.q_table().items() for c, v in row.items() if v}
+    graph, moves, values = player.entries(afterstates=False)
+    moves, values = moves[values != 0], values[values != 0]
+    boards = graph.texts(graph.per_move(np.arange(graph.positions))[moves])
+    keys = zip(boards, graph.cell[moves].tolist(), strict=True)
+    found = dict(zip(keys, values.tolist(), strict=True))
     is_same = found == {key: value for key, value in q.items() if value}
     assert is_same, player.notes
     assert player.seats == tuple(sorted({"XO".index(plain.mover(board)) for board, _ in q}))

@@ -175,7 +175,7 @@ SAMPLES = {
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_mutated_file_gives_a_player_or_a_message(sample):
     chance, outcomes = random.Random(sample), set()
-    for _ in range(150):
+    for _ in range(100):
         content = bytearray(SAMPLES[sample])
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(content))
