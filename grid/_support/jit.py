@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": False}
 # Python never calls a helper's compiled form, and leaving out the way in halves the compile time.
 _HELPER_OPTIONS = _NUMBA_OPTIONS | dict.fromkeys(
     ["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True

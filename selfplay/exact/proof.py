@@ -11,7 +11,7 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import inlined, kernel
 from selfplay.game.bit_rules import count_cells, first_cell
-from selfplay.patterns.network import Network
+from selfplay.patterns.network import Network, score_moves
 from selfplay.patterns.played_out import list_cells
 from selfplay.patterns.position_table import hash_of
 from selfplay.patterns.weights import PatternTables
@@ -115,7 +115,7 @@ def _walk_from(walk: _Walk, x_marks: int, o_marks: int) -> int:
     cells = walk.cells[ply]
     scores = walk.scores[ply, : list_cells(legal, cells)]
     if len(scores) > 1:
-        walk.network.score_moves(walk.weights, x_marks, o_marks, cells, scores)
+        score_moves(walk.network, walk.weights, x_marks, o_marks, cells, scores)
     best, ending = max(scores), _HOLDS
     for untried in range(len(scores), 0, -1):
         action = scores[:untried].argmax()

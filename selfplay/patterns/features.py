@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
-from grid._support.jit import compiled_methods, inlined
+from grid._support.jit import compiled_methods, inlined, kernel
 from selfplay.game.bit_rules import count_cells
-from selfplay.patterns.network import UNIT, Network
+from selfplay.patterns.network import UNIT, Network, look_at, score_moves
 
 _LEAST_RATE = 0.07
 """The share of α that is left to a weight whose errors cancel out."""
@@ -35,38 +35,29 @@ class PatternSlots(NamedTuple):
     rewards: tuple[float, float, float]
     weights: Ints
     """By table, seat and slot."""
-    error_sum: Floats
-    error_size: Floats
-    """For each weight, the sum of its past errors, and the sum of their sizes."""
+    errors: Floats
+    """For each weight, side by side: the sum of its past errors, and the sum of their sizes."""
     least_trace: float = 0.1
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
         x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
-        self.network.score_moves(self.weights[table], x_marks, o_marks, self.cell[first:], values)
+        score_moves(self.network, self.weights[table], x_marks, o_marks, self.cell[first:], values)
         last_cell = count_cells(self.network.rules.every_cell & ~(x_marks | o_marks)) == 1
         for action, score in enumerate(values):
             drawn = last_cell and math.isfinite(score)
             values[action] = self.rewards[1] if drawn else value_of(score, self.rewards)
 
     def add(self, table: int, state: int, move: int, change: float) -> None:
-        """Share `change` among the slots, each by its *temporal coherence*: a weight whose errors
-        have agreed is still on its way and takes a full step, and the others take less."""
-        if change == 0:
-            return
-        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
-        seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
-        self.network.look_at(x_marks | mark * (1 - seat), o_marks | mark * seat)
-        weights, sums = self.weights[table, seat], self.error_sum[table, seat]
-        sizes, indices = self.error_size[table, seat], self.network.indices
-        share = change * 2 / (self.rewards[0] - self.rewards[2]) * UNIT / len(indices)
-        for image in range(len(indices)):
-            slot = np.uint32(indices[image])
-            sums[slot] += change
-            sizes[slot] += abs(change)
-            coherence = sums[slot] / (sizes[slot] + np.float32(1e-30))
-            rate = _LEAST_RATE + (1 - _LEAST_RATE) * coherence * coherence
-            weights[slot] = min(
-                max(np.rint(weights[slot] + rate * share), -_MOST_WEIGHT), _MOST_WEIGHT
+        if change != 0:
+            x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
+            seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
+            _share_change(
+                self.network,
+                x_marks | mark * (1 - seat),
+                o_marks | mark * seat,
+                self.weights[table, seat],
+                self.errors[table, seat],
+                change * 2 / (self.rewards[0] - self.rewards[2]),
             )
 
     def count_visits(self, move: int, more: int) -> int:
@@ -76,5 +67,24 @@ class PatternSlots(NamedTuple):
         return False  # No board comes twice in one game.
 
     def learned(self) -> tuple[Bools, dict[str, Floats | Ints]]:
-        arrays = {"values": self.weights, "sums": self.error_sum, "sizes": self.error_size}
-        return np.asarray(self.error_size.any(axis=(0, 1))), arrays  # type: ignore[return-value]
+        errors = np.moveaxis(self.errors, -1, 0)
+        return np.asarray(errors.any(axis=(0, 1, 2))), {"values": self.weights, "errors": errors}
+
+
+@kernel
+def _share_change(
+    network: Network, x_marks: int, o_marks: int, weights: Ints, errors: Floats, change: float
+) -> None:
+    """Share `change` among a board's slots, each by its *temporal coherence*: a weight whose errors
+    have agreed is still on its way and takes a full step, and the others take less."""
+    look_at(network, x_marks, o_marks)
+    error, size = np.float32(change), np.float32(abs(change) + 1e-30)
+    share = np.float32(change * UNIT / len(network.indices))
+    least, more = share * np.float32(_LEAST_RATE), share * np.float32(1 - _LEAST_RATE)
+    for index in network.indices:
+        slot = np.uint32(index)
+        errors[slot, 0] += error
+        errors[slot, 1] += size
+        coherence = errors[slot, 0] / errors[slot, 1]
+        weight = weights[slot] + int(least + more * coherence * coherence)
+        weights[slot] = min(max(weight, -_MOST_WEIGHT), _MOST_WEIGHT)

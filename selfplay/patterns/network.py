@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from grid._support.jit import compiled_methods
+from grid._support.jit import inlined, kernel
 from selfplay.game.bit_rules import BitRules, count_cells, first_cell
 from selfplay.game.rules import Game
 from selfplay.patterns.shapes import Shape
@@ -22,7 +22,6 @@ UNIT = 1 << 20
 """The weight that stands for 1."""
 
 
-@compiled_methods
 class Network(NamedTuple):
     rules: BitRules
     terms: Ints
@@ -35,45 +34,52 @@ class Network(NamedTuple):
     indices: Ints
     """Working space: each image's index into the weights..."""
     shown: Ints
-    """...for the board with these marks of X and of O."""
-
-    def look_at(self, x_marks: int, o_marks: int) -> None:
-        """Bring `indices` up to date. The last board is seldom more than a few marks away."""
-        for seat, marks in enumerate((x_marks, o_marks)):
-            changed = marks ^ self.shown[seat]
-            self.shown[seat] = marks
-            while changed:
-                cell = first_cell(changed)
-                changed &= changed - 1
-                terms, direction = self.terms[seat, cell], 1 if marks >> cell & 1 else -1
-                for image in range(len(terms)):
-                    self.indices[image] += direction * terms[image]
-
-    def score_moves(
-        self, weights: Ints, x_marks: int, o_marks: int, cells: Ints, scores: Floats
-    ) -> None:
-        """The sum for the board after each move, to the mover. `weights` are by seat and index.
-
-        The rules say what a move that makes a line is worth, so that is not learned: it scores ±∞.
-        """
-        seat = count_cells(x_marks | o_marks) & 1
-        making_a_line = self.rules.completing_cells(o_marks if seat else x_marks)
-        self.look_at(x_marks, o_marks)
-        own_weights, terms, before = weights[seat], self.touch_terms[seat], 0
-        for image in range(len(self.indices)):
-            before += own_weights[np.uint32(self.indices[image])]
-        for action in range(len(scores)):
-            cell, total = cells[action], before
-            for touch in range(self.first_touch[cell], self.first_touch[cell + 1]):
-                at = np.uint32(touch)
-                index = self.indices[self.touched[at]]
-                total += own_weights[np.uint32(index + terms[at])] - own_weights[np.uint32(index)]
-            ends = making_a_line >> cell & 1
-            scores[action] = self.rules.line_pays * math.inf if ends else total / UNIT
+    """...for the board with these marks of X and of O..."""
+    held: Ints
+    """...and the weight at that index."""
 
     def for_one_thread(self) -> "Network":
         """The same, with working space of its own."""
-        return self._replace(indices=self.indices.copy(), shown=self.shown.copy())
+        return self._replace(indices=self.indices.copy(), shown=self.shown.copy(), held=self.held.copy())
+
+
+@inlined
+def look_at(network: Network, x_marks: int, o_marks: int) -> None:
+    """Bring the indices up to date. The last board is seldom more than a few marks away."""
+    indices = network.indices
+    for seat, marks in enumerate((x_marks, o_marks)):
+        changed = marks ^ network.shown[seat]
+        network.shown[seat] = marks
+        while changed:
+            cell = first_cell(changed)
+            changed &= changed - 1
+            terms, direction = network.terms[seat, cell], np.int32(1 if marks >> cell & 1 else -1)
+            for image in range(len(terms)):
+                indices[image] += direction * terms[image]
+
+
+@kernel
+def score_moves(
+    network: Network, weights: Ints, x_marks: int, o_marks: int, cells: Ints, scores: Floats
+) -> None:
+    """The sum for the board after each move, to the mover. `weights` are by seat and index.
+
+    The rules say what a move that makes a line is worth, so that is not learned: it scores ±∞.
+    """
+    rules, seat = network.rules, count_cells(x_marks | o_marks) & 1
+    making_a_line = rules.completing_cells(o_marks if seat else x_marks)
+    look_at(network, x_marks, o_marks)
+    indices, held, touched = network.indices, network.held, network.touched
+    own_weights, terms, before = weights[seat], network.touch_terms[seat], 0
+    for image in range(len(indices)):
+        held[image] = own_weights[np.uint32(indices[image])]
+        before += held[image]
+    for action in range(len(scores)):
+        cell, total = cells[action], before
+        for touch in range(np.uint64(network.first_touch[cell]), np.uint64(network.first_touch[cell + 1])):
+            image = touched[touch]
+            total += own_weights[np.uint32(indices[image] + terms[touch])] - held[image]
+        scores[action] = rules.line_pays * math.inf if making_a_line >> cell & 1 else total / UNIT
 
 
 @lru_cache(maxsize=8)
@@ -98,6 +104,7 @@ def lay_out(game: Game, shapes: tuple[Shape, ...], symmetric: bool) -> tuple[Net
         np.ascontiguousarray(terms[:, cell, touched]),
         np.array(starts, np.int32),
         np.zeros(2, np.int64),
+        np.zeros(len(starts), np.int32),
     )
     return network, size
 

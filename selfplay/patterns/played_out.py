@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from grid._support.jit import compiled_methods, inlined
+from grid._support.jit import compiled_methods, inlined, kernel
 from selfplay.game.bit_rules import BitRules, count_cells, first_cell
 from selfplay.game.rules import MOST_CELLS, Game
 from selfplay.learning.exploration import share_among_best
-from selfplay.patterns.network import Network
+from selfplay.patterns.network import Network, score_moves
 
 
 @compiled_methods
@@ -49,7 +49,7 @@ def new_task(game: Game) -> PlayedOutTask:
     return PlayedOutTask(game.rules, x_marks, o_marks, move_count, cell)
 
 
-@inlined
+@kernel
 def _arrive(task: PlayedOutTask, x_marks: int, o_marks: int) -> int:
     ply = count_cells(x_marks | o_marks)
     task.x_marks[ply], task.o_marks[ply] = x_marks, o_marks
@@ -87,5 +87,5 @@ class FrozenNetworks(NamedTuple):
             for action in range(len(chances)):
                 chances[action] = obvious >> cells[action] & 1
         else:
-            self.network.score_moves(self.rows[row], x_marks, o_marks, cells, chances)
+            score_moves(self.network, self.rows[row], x_marks, o_marks, cells, chances)
         share_among_best(chances, 0.0, chances)

@@ -11,7 +11,7 @@ from selfplay.game.bit_rules import signed
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
 from selfplay.patterns.features import value_of
-from selfplay.patterns.network import Network, lay_out
+from selfplay.patterns.network import Network, lay_out, score_moves
 from selfplay.patterns.shapes import Shape
 
 
@@ -75,4 +75,4 @@ def _score_boards(
         first, last = first_move[board], first_move[board + 1]
         if first < last:
             x, o = x_marks[board] + 0, o_marks[board] + 0
-            network.score_moves(weights, x, o, cell[first:last], scores[first:last])
+            score_moves(network, weights, x, o, cell[first:last], scores[first:last])

@@ -38,7 +38,8 @@ def inherited_settings(source: Any, task: Game | World) -> dict[str, Any]:
         if source.q.shape != task.mdp.legal.shape or task.followed is not None:
             raise InputError(f"the table to start from is not one of Q-values for {task}")
         return {"gamma": source.gamma}
-    inherited: dict[str, Any] = {"symmetry": source.symmetric}
+    # It is past the stage at which the league begins with self-play.
+    inherited: dict[str, Any] = {"symmetry": source.symmetric, "self_play": 0.0}
     if isinstance(source, Agent):
         settings = source.training.settings
         inherited |= {"gamma": settings.gamma, "rewards": settings.rewards}

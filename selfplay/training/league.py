@@ -31,6 +31,11 @@ from selfplay.training.rounds import round_ends
 from selfplay.training.world import World
 
 
+_MOST_VISITS_IN_SELF_PLAY = 100
+"""Self-play repeats a few lines thousands of times. If all those visits counted, an α by visits
+would be too small afterwards to learn what the same lines are worth against other opponents."""
+
+
 @dataclass
 class Member:
     learner: Learner
@@ -108,6 +113,9 @@ class League:
             self_play = scheduled(schedule, learner.episodes)
             matches = member.matchmaker.next_matches(rivals, self.round, self_play)
             self._play(learner, matches, arena.starts(learner, until - learner.episodes), until)
+            if self_play > 0 and not member.settings.patterns:
+                visits = learner.features.visits
+                np.minimum(visits, _MOST_VISITS_IN_SELF_PLAY, out=visits)
         member.matchmaker.record(matches)
         member.seconds += time.perf_counter() - started
 

@@ -20,18 +20,18 @@ TEXTBOOK = Settings(episodes=100_000, alpha=0.1, epsilon="1:0.01", gamma=0.9)
 _TIC_TAC_TOE = Settings(
     episodes=1_000_000,
     alpha="visits:3",
-    epsilon=0.01,
-    gamma=0.99,
+    epsilon="0.01:0@100000",
+    gamma=0.999,
     symmetry=True,
     random_openings=6,
     initial_value=1.0,
-    o_noise=0.85,
+    o_noise=0.8,
     x_noise=0.3,
-    self_play="1:0@20000",
+    self_play="1:0@40000",
 )
 _QUICK = replace(_TIC_TAC_TOE, episodes=10_000, alpha=0.7, epsilon=0.0, afterstates=True)
 # Other boards may have far more moves than a league can try, so a final sweep tries each once.
-_ANY_TABLE = replace(_TIC_TAC_TOE, initial_value=0.0, o_noise=0.5, x_noise=0.5, final_sweep=True)
+_ANY_TABLE = replace(_TIC_TAC_TOE, gamma=0.99, initial_value=0.0, o_noise=0.5, x_noise=0.5, final_sweep=True)
 
 CONTROL = Settings(episodes=10_000, alpha="0.2:0.02:exp", epsilon=0.1)
 PREDICTION = Settings(episodes=10_000, alpha="0.05:0.001:exp")

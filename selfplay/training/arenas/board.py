@@ -56,13 +56,12 @@ class BoardArena(Arena):
             network.for_one_thread(),
             settings.rewards,
             np.zeros(size, np.int32),
-            np.zeros(size, np.float32),
-            np.zeros(size, np.float32),
+            np.zeros((*size, 2), np.float32),
         )
         if source := self.plan.start_from:
             preload(features.weights, algorithm, source.tables.weights)
             # Weights that have been learned count as settled, or the first errors would upset them.
-            features.error_size[:] = 10 * (features.weights != 0)
+            features.errors[..., 1] = 10 * (features.weights != 0)
         return features
 
     def pattern_tables(self, learner: Learner) -> PatternTables:
