@@ -7,10 +7,11 @@ from .errors import InputError, Interrupted
 from .exact.boards import boards
 from .game.board import Board
 from .game.rules import Game
+from .judging.explaining import Explanation, explain
 from .judging.league_result import LeagueResult
 from .judging.learning_curve import LearningCurve
 from .judging.tournament import Tournament, tournament
-from .judging.verdicts import Evaluation, Explanation, SeatReport, evaluate, explain
+from .judging.verdicts import Evaluation, SeatReport, evaluate
 from .lab.comparison import Comparison
 from .learning.algorithms import find_algorithm
 from .learning.exploration import Choice

@@ -17,6 +17,8 @@ from selfplay.cli.options import (
 )
 from selfplay.cli.player_options import PLAYER, TABLE, with_options
 
+_OPENINGS = "Begin each game with K random plies. Default: 0, or 2 above 16 cells."
+
 
 @with_options(PLAYER)
 def play(
@@ -30,7 +32,8 @@ def play(
     difficulty: Annotated[
         str,
         option(
-            "How often PLAYER slips: 1 move in 2, 1 in 5, or never.", metavar="easy|medium|hard"
+            "PLAYER slips 1 move in 2, 1 in 5, or never; an expert also searches ahead.",
+            metavar="easy|medium|hard|expert",
         ),
     ] = "hard",
     game: GameOption = None,
@@ -55,6 +58,7 @@ def evaluate(
     games: Annotated[
         int | None, option("Games a seat, for sampled odds. Default: 1000.", metavar="N")
     ] = None,
+    openings: Annotated[int | None, option(_OPENINGS, "--openings", metavar="K")] = None,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -63,7 +67,14 @@ def evaluate(
     from selfplay.show import judging_json, verdict_text
 
     result = verdicts.evaluate(
-        player, against, game=game, misere=misere, seed=seed, games=games, **options
+        player,
+        against,
+        game=game,
+        misere=misere,
+        seed=seed,
+        games=games,
+        openings=openings,
+        **options,
     )
     if json:
         print(to_json(judging_json.evaluation(result)))
@@ -81,10 +92,10 @@ def explain(
     **options: Any,
 ) -> None:
     """Show a player's move values beside the truth."""
-    from selfplay.judging import verdicts
+    from selfplay.judging import explaining
     from selfplay.show import judging_json, verdict_text
 
-    result = verdicts.explain(player, board, game=game, misere=misere, **options)
+    result = explaining.explain(player, board, game=game, misere=misere, **options)
     if json:
         print(to_json(judging_json.explanation(result)))
     else:
@@ -101,9 +112,7 @@ def tournament(
             metavar="ENTRANT",
         ),
     ],
-    openings: Annotated[
-        int, option("Average each game over all K-ply openings.", "--openings", metavar="K")
-    ] = 0,
+    openings: Annotated[int | None, option(_OPENINGS, "--openings", metavar="K")] = None,
     seeds: Annotated[
         int | None, option("Runs of each algorithm. Default: 10, or 5 above 12 cells.", metavar="N")
     ] = None,

@@ -22,7 +22,7 @@ ALGORITHMS = (
     f"{', '.join(catalogue.ALGORITHMS)} or file.py:function; put afterstate- before any of them, "
     "and settings of its own after it, as in sarsa,alpha=0.1"
 )
-PLAYERS = "random, heuristic, minimax, an agent file, a saved table or file.py:function"
+PLAYERS = "random, heuristic, minimax, an agent file, a table, file.py:function or search:PLAYER"
 
 
 PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]
@@ -30,7 +30,6 @@ GameOption = Annotated[
     str | None, option(RUN_OPTIONS["game"].help, "--game", metavar=RUN_OPTIONS["game"].metavar)
 ]
 Misere = Annotated[bool, option(RUN_OPTIONS["misere"].help, "--misere")]
-Gravity = Annotated[bool, option(RUN_OPTIONS["gravity"].help, "--gravity")]
 WorldOption = Annotated[str | None, option(f"Learn on a grid: {MAPS}.", metavar="MAP")]
 Snapshots = Annotated[
     bool, option("Also save the learners as they stand along the way.", "--snapshots")

@@ -8,6 +8,7 @@ from grid._support.options import option
 from selfplay.training.run_options import RUN_OPTIONS
 
 TABLE: dict[str, tuple[type, Any]] = {
+    "gravity": (bool, option(RUN_OPTIONS["gravity"].help, "--gravity")),
     "marks": (
         str,
         option("In a table, one symbol is always X, or always the agent.", metavar="fixed|own"),

@@ -1,6 +1,5 @@
 """A person against a player, in the terminal."""
 
-import re
 import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -10,18 +9,23 @@ import numpy as np
 from rich.text import Text
 
 from grid._support.errors import InputError, require_choice, require_seed
+from grid._support.terminal import command_line
+from selfplay.cli.move_names import list_moves, move_name, parse_move
 from selfplay.exact.passes import sign
 from selfplay.game.board import Board
-from selfplay.game.rules import SEAT_NAMES, Game, O, X
+from selfplay.game.rules import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
+from selfplay.patterns.search import analyse, search_budget
+from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.lookup import PlayerLike, opened_players, refuse_idle_options
 from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player
-from selfplay.show.screen import draw_board, say
+from selfplay.players.search_player import SearchPlayer, tables_to_search_with
+from selfplay.show.screen import draw_board, say, say_verbatim
 
-SLIP_CHANCES = {"easy": 0.5, "medium": 0.2, "hard": 0.0}
-HELP = "Type a move (5 or b2), or: hint, undo, values, easy, medium, hard, quit."
+SLIP_CHANCES = {"easy": 0.5, "medium": 0.2, "hard": 0.0, "expert": 0.0}
+COMMANDS = "hint, undo, values, easy, medium, hard, expert, quit"
 
 
 def play_in_terminal(
@@ -40,10 +44,9 @@ def play_in_terminal(
     session = None
     with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
         if player is None:
-            from selfplay.api.training import train
-
-            say("Training an agent for you...")
-            opponent: Player = train(game=game, misere=misere, seed=seed, progress=True)
+            opponent = _train_opponent(
+                Game.parse(game or TIC_TAC_TOE, misere, bool(options.gravity)), seed
+            )
         else:
             (opponent,) = stack.enter_context(opened_players([player], game, misere, options, seed))
         human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
@@ -53,18 +56,17 @@ def play_in_terminal(
     say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
 
 
-def parse_move(text: str, game: Game) -> int | None:
-    """A cell from `5` or `b2` (column, then row from the top); None if `text` is not a move."""
-    if re.fullmatch(r"-?[0-9]{1,9}", text):
-        if not 1 <= int(text) <= game.cells:
-            raise InputError(f"cells run from 1 to {game.cells}")
-        return int(text) - 1
-    if match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text):
-        column, row = ord(match[1]) - ord("a"), int(match[2]) - 1
-        if column >= game.columns or not 0 <= row < game.rows:
-            raise InputError(f"{text} is off the board")
-        return row * game.columns + column
-    return None
+def _train_opponent(game: Game, seed: int | None) -> Player:
+    from selfplay.api.training import train
+
+    say("Training an agent for you...")
+    agent: Player = train(
+        game=game, seed=seed, progress=True, preset=None if game.enumerable else "quick"
+    )
+    if not game.enumerable:
+        training = command_line("train", "--game", game, "--preset", "strong")
+        say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
+    return agent
 
 
 class Session:
@@ -73,16 +75,32 @@ class Session:
     def __init__(
         self, opponent: Player, human: int, difficulty: str, random: np.random.Generator
     ) -> None:
-        self.opponent, self.human, self.difficulty = opponent, human, difficulty
+        self.opponent, self.human = opponent, human
+        self._set_difficulty(difficulty)
+        self._help = (
+            f"Type {'a column' if opponent.game.gravity else 'a move (5 or b2)'}, or: {COMMANDS}."
+        )
         self.random = random
         self.results: Counter[int] = Counter()
         self.cells: list[int] = []
         # The solver warms up while the person thinks, so that hints come at once.
-        self._solver = Thread(target=true_values, args=[Board(opponent.game)], daemon=True)
+        self._solver = Thread(target=self._warm_up, daemon=True)
+
+    def _warm_up(self) -> None:
+        board = Board(self.opponent.game)
+        if board.game.enumerable:
+            true_values(board)
+        else:
+            analyse(tables_to_search_with(self.opponent), board, 100)
+
+    def _set_difficulty(self, level: str) -> None:
+        searches = level == "expert" and not isinstance(self.opponent, SearchPlayer)
+        self._mover = SearchPlayer(self.opponent) if searches else self.opponent
+        self.difficulty = level
 
     def run(self) -> None:
         game = self.opponent.game
-        say(f"{game.k} in a row {'loses' if game.misere else 'wins'}. {HELP}")
+        say(f"{game.k} in a row {'loses' if game.misere else 'wins'}. {self._help}")
         while True:
             if not self.cells:
                 say(
@@ -109,27 +127,34 @@ class Session:
     def _play_game(self) -> int:
         while not (board := self.board()).finished:
             if board.seat == self.human:
-                numbers = {cell: Text(str(cell + 1), "dim") for cell in board.legal_moves}
-                say(draw_board(board, numbers, axes=True))
+                typed_as_cells = () if board.game.gravity else board.legal_moves
+                numbers = {cell: Text(str(cell + 1), "dim") for cell in typed_as_cells}
+                say(draw_board(board, numbers, axes=True, marked=self.cells[-1:]))
                 self._human_turn(board)
             else:
                 self._opponent_turn(board)
-        say(draw_board(board, {}, axes=True))
+        say(draw_board(board, {}, axes=True, marked=board.line or self.cells[-1:]))
         result = sign(self.human) * board.outcome
         self.results[result] += 1
         say({1: "You win!", 0: "A draw.", -1: f"{self.opponent.name} wins."}[result], "bold")
-        if result:
+        if result and board.game.enumerable:
             say(self._remark(self.human if result < 0 else 1 - self.human))
         say(self.score())
         return result
 
     def _opponent_turn(self, board: Board) -> None:
         if self.random.random() < SLIP_CHANCES[self.difficulty]:
-            cell = int(self.random.choice(board.legal_moves))
+            cell = self._careless_move(board)
         else:
-            cell = self.opponent.move(board, self.random)
+            cell = self._mover.move(board, self.random)
         self.cells.append(cell)
-        say(f"{self.opponent.name} plays {cell + 1}.")
+        say(f"{self.opponent.name} plays {move_name(cell, board.game)}.")
+
+    def _careless_move(self, board: Board) -> int:
+        """On a large board games are long, and overlooking a line in every one would be no fun."""
+        if board.game.enumerable or self.difficulty == "easy":
+            return int(self.random.choice(board.legal_moves))
+        return BuiltInPlayer("heuristic", board.game).move(board, self.random)
 
     def _human_turn(self, board: Board) -> None:
         """Ask until the board changes."""
@@ -137,7 +162,7 @@ class Session:
         while len(self.cells) == plies:
             text = self._ask(f"Your move ({board.to_move}): ")
             try:
-                cell = parse_move(text, board.game)
+                cell = parse_move(text, board)
                 if cell is None:
                     self._obey(text, board)
                 else:
@@ -148,18 +173,29 @@ class Session:
 
     def _obey(self, command: str, board: Board) -> None:
         if command in ("hint", "h"):
-            truth = self._truth(board)
-            best = max(truth.values())
-            say(f"With perfect play it is a {RESULT_NAMES[best]}. Best: {_listed(truth, best)}.")
+            say(self._hint(board))
         elif command in ("undo", "u"):
             self._undo()
         elif command in ("values", "v"):
             self._show_values(board)
         elif (level := command.removeprefix("difficulty").strip()) in SLIP_CHANCES:
-            self.difficulty = level
+            self._set_difficulty(level)
             say(f"Difficulty: {level}.")
         else:
-            say(HELP)
+            say(self._help)
+
+    def _hint(self, board: Board) -> str:
+        if board.game.enumerable:
+            best, moves = self._best_moves(board)
+            return f"With perfect play it is a {RESULT_NAMES[best]}. Best: {moves}."
+        self._wait_for_solver()
+        tables = tables_to_search_with(self.opponent)
+        cell, result, estimate = analyse(tables, board, search_budget(tables))
+        advice = f"Try {move_name(cell, board.game)}."
+        if result is not None:
+            return f"With perfect play it is proved a {RESULT_NAMES[result]}. {advice}"
+        guess = f" Its estimate for you is {estimate:+.2f}." if tables.shapes else ""
+        return f"A search could prove no result.{guess} {advice}"
 
     def _undo(self) -> None:
         own_plies = range(self.human, len(self.cells), 2)
@@ -177,7 +213,7 @@ class Session:
         if values is None:
             raise InputError(f"{name} keeps no values")
         say(
-            f"{name}'s values for {whose}: the mean result (+1 wins, -1 loses) that it came to "
+            f"{name}'s values for {whose}: the mean reward that it came to "
             "expect against its training opponents."
         )
         say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}))
@@ -187,17 +223,20 @@ class Session:
         ply = losing_ply(self.opponent.game, self.cells, loser)
         if ply is None:
             return f"With perfect play, {'XO'[loser]} is lost from the start."
-        truth = self._truth(self.board(ply))
-        best = max(truth.values())
+        best, moves = self._best_moves(self.board(ply))
         return (
             f"{'You' if loser == self.human else self.opponent.name} lost the game with "
-            f"{self.cells[ply] + 1}, on turn {ply // 2 + 1}; {_listed(truth, best)} would have "
+            f"{move_name(self.cells[ply], self.opponent.game)}, on turn {ply // 2 + 1}; "
+            f"{moves} would have "
             f"{'won' if best > 0 else 'held the draw'}."
         )
 
-    def _truth(self, board: Board) -> dict[int, int]:
+    def _best_moves(self, board: Board) -> tuple[int, str]:
+        """The result of perfect play, and the moves that get it."""
         self._wait_for_solver()
-        return true_values(board)
+        truth = true_values(board)
+        best = max(truth.values())
+        return best, list_moves([cell for cell in truth if truth[cell] == best], board.game)
 
     def _wait_for_solver(self) -> None:
         if self._solver.is_alive():
@@ -226,8 +265,3 @@ class Session:
         if answer in ("q", "quit", "exit"):
             raise EOFError
         return answer
-
-
-def _listed(truth: dict[int, int], result: int) -> str:
-    *others, last = (str(cell + 1) for cell in truth if truth[cell] == result)
-    return f"{', '.join(others)} or {last}" if others else last

@@ -23,7 +23,7 @@ PROOF_LOOKUPS = 6_000_000_000
 _HOLDS, _FAILS, _OUT_OF_BUDGET = range(3)
 _SYMMETRIC_PLIES = 6
 """Later on, turned copies of a position are too rare to be worth looking for."""
-_OPENING_PLIES = 4
+_OPENING_PLIES = 8
 """When many refutations are wanted, each has a different opening of this length."""
 
 
@@ -137,7 +137,8 @@ def _walk_from(walk: _Walk, x_marks: int, o_marks: int) -> int:
 def _least_image(images: Ints, x_marks: int, o_marks: int) -> tuple[int, int]:
     least = x_marks, o_marks
     for image in images:
-        least = min(least, (_moved(image, x_marks), _moved(image, o_marks)))
+        moved = _moved(image, x_marks), _moved(image, o_marks)
+        least = moved if moved < least else least
     return least
 
 

@@ -55,13 +55,24 @@ class Board:
             if self.outcome or self.game.rules.lines_in(self.x_marks):
                 return "play went on after a line was made"
             return "no mark of the seat that moved last is on top of a column"
-        if self.game.gravity and self.game.enumerable:  # On larger boards this could take hours.
-            boards = {self}
-            for _ in range(self.ply):
-                boards = {before for board in boards for before in board._boards_before()}
-            if not boards:
-                return "X and O cannot have stacked these marks in turn"
+        # On a larger board, ruling out every order of the moves could take minutes.
+        if self.game.gravity and self.game.enumerable and self.a_way_here() is None:
+            return "X and O cannot have stacked these marks in turn"
         return None
+
+    def a_way_here(self) -> list[int] | None:
+        """The cells of one game that reaches this board, or None if none does."""
+        dead_ends: set[Board] = set()
+
+        def way_to(board: Board) -> list[int] | None:
+            for before in board._boards_before():
+                if before not in dead_ends and (way := way_to(before)) is not None:
+                    moved = (board.x_marks | board.o_marks) ^ (before.x_marks | before.o_marks)
+                    return [*way, moved.bit_length() - 1]
+                dead_ends.add(before)
+            return None if board.ply else []
+
+        return way_to(self)
 
     def _could_be_placed(self, cell: int) -> bool:
         others = (self.x_marks | self.o_marks) & ~(1 << cell)

@@ -12,7 +12,7 @@ from selfplay.exact.passes import sign
 from selfplay.game.board import Board
 from selfplay.game.rules import SEAT_NAMES, Game
 from selfplay.interop.grid_world_env import GridWorldEnv
-from selfplay.interop.observations import action_mask, planes
+from selfplay.interop.observations import action_mask, cells_by_action, count_actions, planes
 from selfplay.players.lookup import PlayerLike, find_player
 
 __all__ = ["GridWorldEnv", "TicTacToeEnv"]
@@ -24,7 +24,7 @@ _METADATA = {"render_modes": ["ansi"], "render_fps": 4}
 class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
     """You take `seat` against `opponent`. An illegal move ends the game with -1.
 
-    `info["action_mask"]` marks the legal cells, and `board` is the position.
+    `info["action_mask"]` marks the legal actions, and `board` is the position.
     """
 
     metadata: ClassVar[Info] = _METADATA  # type: ignore[misc]
@@ -41,7 +41,7 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
         self.opponent.require_seat(1 - self.seat)
         self.board, self.render_mode = Board(self.opponent.game), render_mode
         self.observation_space = spaces.Box(0, 1, planes(self.board, self.seat).shape, np.int8)
-        self.action_space = spaces.Discrete(len(self.board))  # type: ignore[assignment]
+        self.action_space = spaces.Discrete(count_actions(self.board.game))  # type: ignore[assignment]
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -52,9 +52,10 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
         return planes(self.board, self.seat), self._info()
 
     def step(self, action: int) -> tuple[NDArray[np.int8], float, bool, bool, Info]:
-        illegal = int(action) not in self.board.legal_moves
+        cells = cells_by_action(self.board)
+        illegal = int(action) not in cells
         if not illegal:
-            self.board = self.board.play(int(action))
+            self.board = self.board.play(cells[int(action)])
             self._let_opponent_move()
         reward = -1.0 if illegal else float(sign(self.seat) * self.board.outcome)
         info = self._info() | {"illegal_move": illegal}
@@ -64,7 +65,7 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
         return str(self.board) if self.render_mode else None
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal cells, under the name that sb3-contrib's `MaskablePPO` asks for."""
+        """The legal actions, under the name that sb3-contrib's `MaskablePPO` asks for."""
         return action_mask(self.board, self.seat).astype(bool)
 
     def close(self) -> None:

@@ -12,10 +12,24 @@ def planes(board: Board, seat: int) -> NDArray[np.int8]:
     return np.asarray(cells == np.array(list("XO" if seat == X else "OX")), np.int8)
 
 
+def count_actions(game: Game) -> int:
+    return game.columns if game.gravity else game.cells
+
+
+def action_of(cell: int, game: Game) -> int:
+    """Under gravity an action is a column, as in other libraries' Connect Four; else a cell."""
+    return cell % count_actions(game)
+
+
+def cells_by_action(board: Board) -> dict[int, int]:
+    """The legal actions, and the cell that each of them marks."""
+    return {action_of(cell, board.game): cell for cell in board.legal_moves}
+
+
 def action_mask(board: Board, seat: int) -> NDArray[np.int8]:
     """All zero when it is not that seat's turn."""
-    mask = np.zeros(len(board), np.int8)
-    mask[list(board.legal_moves)] = board.seat == seat
+    mask = np.zeros(count_actions(board.game), np.int8)
+    mask[list(cells_by_action(board))] = board.seat == seat
     return mask
 
 

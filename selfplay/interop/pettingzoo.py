@@ -10,7 +10,14 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from selfplay.exact.passes import sign
 from selfplay.game.board import Board
 from selfplay.game.rules import TIC_TAC_TOE, Game
-from selfplay.interop.observations import action_mask, board_from_planes, planes
+from selfplay.interop.observations import (
+    action_mask,
+    action_of,
+    board_from_planes,
+    cells_by_action,
+    count_actions,
+    planes,
+)
 from selfplay.players.player import Player
 
 
@@ -21,8 +28,9 @@ def env(game: str | Game = TIC_TAC_TOE, render_mode: str | None = None) -> Any:
 def choose_action(
     player: Player, observation: dict[str, Any], random: np.random.Generator | None = None
 ) -> int:
-    """`player`'s move, in this environment or in PettingZoo's own tic-tac-toe."""
-    return player.move(board_from_planes(observation["observation"], player.game), random)
+    """`player`'s move, in this environment or in PettingZoo's own tic-tac-toe or Connect Four."""
+    board = board_from_planes(observation["observation"], player.game)
+    return action_of(player.move(board, random), player.game)
 
 
 class TicTacToeAEC(AECEnv):  # type: ignore[misc]
@@ -38,10 +46,9 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
         super().__init__()
         self.board, self.render_mode = Board(Game.parse(game)), render_mode
         self.possible_agents = ["player_0", "player_1"]
-        shapes = {"observation": planes(self.board, 0).shape, "action_mask": (len(self.board),)}
-        self.action_spaces = {
-            name: spaces.Discrete(len(self.board)) for name in self.possible_agents
-        }
+        actions = count_actions(self.board.game)
+        shapes = {"observation": planes(self.board, 0).shape, "action_mask": (actions,)}
+        self.action_spaces = {name: spaces.Discrete(actions) for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
                 {key: spaces.Box(0, 1, shape, np.int8) for key, shape in shapes.items()}
@@ -76,9 +83,10 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         self._cumulative_rewards[mover] = 0
-        legal = action is not None and int(action) in self.board.legal_moves
+        cells = cells_by_action(self.board)
+        legal = action is not None and int(action) in cells
         if action is not None and legal:
-            self.board = self.board.play(int(action))
+            self.board = self.board.play(cells[int(action)])
         for seat, name in enumerate(self.agents):
             self.rewards[name] = sign(seat) * self.board.outcome if legal else -(name == mover)
             self.terminations[name] = self.board.finished or not legal

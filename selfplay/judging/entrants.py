@@ -26,7 +26,7 @@ from selfplay.players.lookup import (
     seat_at,
 )
 from selfplay.players.options import PlayerOptions
-from selfplay.players.player import Player, has_graph, is_exact
+from selfplay.players.player import Player, is_exact
 from selfplay.training.league import League
 from selfplay.training.opponents import read_mix
 from selfplay.training.plan import Plan
@@ -115,17 +115,24 @@ def gather_entrants(
                 opened[index] = open_agent(entrant)
 
     # Everything is checked now, and not after the training.
-    game = choose_game(list(opened.values()), options.get("game"), bool(options.get("misere")))
+    game = choose_game(
+        list(opened.values()),
+        options.get("game"),
+        bool(options.get("misere")),
+        player_options.gravity,
+    )
     require_whole("openings", openings, 0, game.cells - 1)
     if seeds is not None:
         require_whole("seeds", seeds, 1, 1000)
-    may_sample = not has_graph(game) or any(map(_is_function, opened.values()))
+    may_sample = not game.enumerable or any(map(_is_function, opened.values()))
     _refuse_idle_options({**options, "seeds": seeds, "games": games}, bool(algorithms), may_sample)
     opponents = [each.who for each in read_mix(options.get("against"))]
     refuse_idle_options(player_options, [*opened.values(), *filter(is_function_file, opponents)])
     options = options | {"game": game}
     if any(map(is_function_file, opponents)):
         options["time_limit"] = player_options.time_limit
+    if not game.enumerable and options.get("preset") is options.get("episodes") is None:
+        options["preset"] = "quick"
     plans = make_plans(list(algorithms.values()), **options) if algorithms else []
 
     def admit(index: int) -> Entrant | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from selfplay.judging.tournament import Tournament, tournament
 from selfplay.judging.verdicts import Evaluation, evaluate
 from selfplay.players.agent import Agent
-from selfplay.players.built_in import BUILT_IN
+from selfplay.players.built_in import BUILT_IN, built_in_names
 from selfplay.training.plan import Plan
 
 
@@ -26,7 +26,7 @@ def judge_league(
 ) -> LeagueResult:
     """The agents meet each other, their fixed opponents and the built-in players."""
     game = agents[0].game
-    built_in = [name for name in BUILT_IN if game.enumerable or name != "minimax"]
+    built_in = built_in_names(game)
     if len(plan.seats) == 1 and len(agents) > 1:
         built_in = []  # Agents of one seat meet these anyway, without being ranked among them.
     fixed = [

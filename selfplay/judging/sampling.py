@@ -9,11 +9,12 @@ import numpy as np
 
 from grid._support.arrays import Ints
 from selfplay.game.board import Board
-from selfplay.game.rules import X
+from selfplay.game.rules import Game, X
 from selfplay.players.player import Player
 
 CONFIDENCE = 0.95
 DEFAULT_GAMES = 1000
+VARIED_OPENINGS = 2
 MOST_GAMES = 1_000_000
 _NO_MOVE = -1
 
@@ -38,6 +39,15 @@ class PlayedGames:
         """The cells of the shortest game that `seat` lost; empty if it lost none."""
         lost = self.cells[self.results(seat) < 0].tolist()
         return min(([c for c in game if c != _NO_MOVE] for game in lost), key=len, default=[])
+
+
+def usual_openings(game: Game) -> int:
+    """On a large board most players are deterministic, and would play one game over and over."""
+    return 0 if game.enumerable else VARIED_OPENINGS
+
+
+def usual_games(*players: Player) -> int:
+    return min(DEFAULT_GAMES, *(player.most_games for player in players))
 
 
 def play_games(

@@ -9,6 +9,7 @@ from selfplay.game.rules import SEAT_NAMES, O, X
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.pairings import Meeting, Pairing, Referee
 from selfplay.judging.ranking import margin, shared_ranks
+from selfplay.judging.sampling import usual_openings
 from selfplay.judging.verdicts import SeatReport, all_hold, judge_seat
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
@@ -78,7 +79,9 @@ def standing_of(
     by_seed = [
         {
             seat: _refute(
-                judge_seat(player, seat, random, referee.games, referee.seed),
+                judge_seat(
+                    player, seat, random, referee.games, referee.seed, usual_openings(player.game)
+                ),
                 _worst_result(entrant.name, seat, evidence),
             )
             for seat in seats

@@ -17,10 +17,10 @@ from selfplay.judging.pairings import Meeting, Pairing, Referee
 from selfplay.judging.ranking import LEVEL_DIGITS
 from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
 from selfplay.judging.remarks import remarks_on
-from selfplay.judging.sampling import DEFAULT_GAMES
+from selfplay.judging.sampling import usual_games, usual_openings
 from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
 from selfplay.judging.verdicts import check_sampling_options
-from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
+from selfplay.players.built_in import BuiltInPlayer, built_in_names
 from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import PlayerFault
 
@@ -75,7 +75,7 @@ class Tournament:
 def tournament(
     entrants: Sequence[EntrantLike],
     *,
-    openings: int = 0,
+    openings: int | None = None,
     seeds: int | None = None,
     games: int | None = None,
     progress: bool = False,
@@ -95,21 +95,25 @@ def tournament(
     check_sampling_options(options.get("seed"), games)
     with ExitStack() as cleanup:
         present, broken, training_notes = gather_entrants(
-            entrants, openings, seeds, games, player_options, options, progress, cleanup
+            entrants, openings or 0, seeds, games, player_options, options, progress, cleanup
         )
         _require_two(present, broken)
         game = present[0].players[0].game
+        openings = usual_openings(game) if openings is None else openings
         panel = {
             seat: [
-                Entrant(f"{name} as {'XO'[seat]}", [BuiltInPlayer(name, game)]) for name in BUILT_IN
+                Entrant(f"{name} as {'XO'[seat]}", [BuiltInPlayer(name, game)])
+                for name in built_in_names(game)
             ]
             for seat in (X, O)
         }
-        pairings_each = len(BUILT_IN) if _is_by_seat(present) else 2 * (len(present) - 1)
+        pairings_each = len(panel[X]) if _is_by_seat(present) else 2 * (len(present) - 1)
+        players = [entrant.players[0] for entrant in present + panel[X]]
         referee = Referee(
-            [entrant.players[0] for entrant in present + panel[X]],
+            players,
             _count_seeds(present) or _REPEATS_WITHOUT_SEEDS,
-            games or min(DEFAULT_GAMES, max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
+            games
+            or min(usual_games(*players), max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
             openings,
             options.get("seed") or 0,
         )
@@ -170,7 +174,7 @@ def _hold(
         notes.insert(
             0,
             "Some entrants play one seat only, so each seat is ranked by itself, against the same "
-            f"opponents: {', '.join(BUILT_IN)}.",
+            f"opponents: {', '.join(each.players[0].name for each in panel[X])}.",
         )
     notes += dict.fromkeys(training_notes + [note for each in present for note in each.notes])
     game, stages = present[0].players[0].game, _stages(present, panel, referee)

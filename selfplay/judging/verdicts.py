@@ -1,27 +1,32 @@
-"""`evaluate` and `explain`: the truth about one player, exact wherever it can be computed."""
+"""`evaluate`: the truth about one player, exact wherever it can be computed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from typing import Any, Unpack
 
 import numpy as np
 
 from grid._support.errors import InputError, require_seed, require_whole
 from selfplay.exact import passes
+from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
 from selfplay.judging import truth
 from selfplay.judging.fragility import fragility_notes
 from selfplay.judging.sampling import (
-    DEFAULT_GAMES,
     MOST_GAMES,
     PlayedGames,
     play_games,
     share_interval,
+    usual_games,
+    usual_openings,
 )
+from selfplay.patterns.weights import PatternTables
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.options import PlayerKeywords, PlayerOptions
-from selfplay.players.player import Player, graph_for, has_graph, is_exact
+from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.player import Player, graph_for, is_exact
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -57,14 +62,20 @@ class SeatReport:
     interval: tuple[float, float] | None = None
     """The 95% interval of `win`."""
     loss_interval: tuple[float, float] | None = None
+    always_wins: bool | None = None
+    """On a large board, where `game_value` is seldom known: whether it wins in every line."""
+    drawn_line: tuple[int, ...] | None = None
+    """There, a game that holds it to a draw."""
+    proof_budget: int | None = None
+    """There, how many positions the search for each proof could visit."""
 
 
 def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
     """In JSON, cells count from 1."""
     if report is None:
         return None
-    line = report.losing_line and [cell + 1 for cell in report.losing_line]
-    return vars(report) | {"losing_line": line}
+    lines = {"losing_line": report.losing_line, "drawn_line": report.drawn_line}
+    return vars(report) | {key: line and [cell + 1 for cell in line] for key, line in lines.items()}
 
 
 def all_hold(claims: list[bool | None]) -> bool | None:
@@ -80,6 +91,8 @@ class Evaluation:
     x: SeatReport | None
     o: SeatReport | None
     notes: list[str]
+    openings: int = 0
+    """How many random plies began the games that the odds are for."""
 
     @property
     def seats(self) -> dict[int, SeatReport]:
@@ -98,6 +111,7 @@ def evaluate(
     misere: bool = False,
     seed: int | None = None,
     games: int | None = None,
+    openings: int | None = None,
     **options: Unpack[PlayerKeywords],
 ) -> Evaluation:
     """Judge `player` in each of its seats that `against` can sit opposite.
@@ -113,15 +127,19 @@ def evaluate(
         seats = [seat for seat in judged.seats if 1 - seat in opponent.seats]
         if not seats:
             opponent.require_seat(1 - judged.seats[0])
+        openings = usual_openings(judged.game) if openings is None else openings
+        require_whole("openings", openings, 0, judged.game.cells - 1)
+        games = games or usual_games(judged, opponent)
         x, o = (
-            judge_seat(judged, seat, opponent, games or DEFAULT_GAMES, seed or 0)
+            judge_seat(judged, seat, opponent, games, seed or 0, openings)
             if seat in seats
             else None
             for seat in (X, O)
         )
         caveats = fragility_notes(judged, seats, opponent)
+    x, o = _with_game_value(x, o)
     notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
-    return Evaluation(judged.name, opponent.name, judged.game, x, o, notes)
+    return Evaluation(judged.name, opponent.name, judged.game, x, o, notes, openings)
 
 
 def check_sampling_options(seed: int | None, games: int | None) -> None:
@@ -138,17 +156,27 @@ def refuse_unless_sampled(players: list[Player], **options: object) -> None:
         raise InputError(f"--{given[0]} would do nothing: these players are judged exactly")
 
 
-def judge_seat(player: Player, seat: int, opponent: Player, games: int, seed: int) -> SeatReport:
+def judge_seat(
+    player: Player, seat: int, opponent: Player, games: int, seed: int, openings: int = 0
+) -> SeatReport:
     """The odds are exact if both players' policies are. The proofs need only `player`'s."""
     x, o = (player, opponent) if seat == X else (opponent, player)
     if is_exact(x, o):
         graph = graph_for(x, o)
         policies = x.policy(graph), o.policy(graph)
-        distinct_games = int(sum(passes.count_games(graph, *policies)))
-        odds = passes.odds(graph, *policies).for_seat(seat)
+        distinct_games = int(sum(passes.count_games(graph, *policies, openings)))
+        odds = passes.odds(graph, *policies, openings).for_seat(seat)
         return SeatReport(*odds, distinct_games, **_proved(player, seat))
 
-    played = play_games(x, o, games, np.random.default_rng([seed, seat]))
+    random = np.random.default_rng([seed, seat])
+    played = play_games(x, o, games, random, openings)
+    if is_exact(player):
+        claims = _proved(player, seat)
+    elif isinstance(player, PatternPlayer):
+        claims = _proved_by_search(player.tables, seat)
+    else:  # After a random opening, a loss may be no fault of the player's.
+        whole_games = play_games(x, o, -(-games // 4), random) if openings else played
+        claims = _refuted(player.game, seat, whole_games)
     win, draw, loss = played.odds(seat)
     return SeatReport(
         win,
@@ -158,7 +186,7 @@ def judge_seat(player: Player, seat: int, opponent: Player, games: int, seed: in
         games=games,
         interval=share_interval(win, games),
         loss_interval=share_interval(loss, games),
-        **(_proved(player, seat) if is_exact(player) else _refuted(player.game, seat, played)),
+        **claims,
     )
 
 
@@ -185,11 +213,50 @@ def _proved(player: Player, seat: int) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=8)
+def _proved_by_search(tables: PatternTables, seat: int) -> dict[str, Any]:
+    """Each claim is proved, refuted by a game, or left open when the budget runs out."""
+    budget = proof_budget(tables)
+    found: dict[str, Any] = {"proof_budget": budget}
+    for claim, name in [(ALWAYS_WINS, "always_wins"), (UNBEATABLE, "unbeatable")]:
+        proof = prove(tables, seat, claim, budget)
+        found[name] = proof.holds
+        if proof.holds:
+            return found | {"unbeatable": True}
+        for line in proof.refutations:
+            if reduce(Board.play, line, Board(tables.game)).outcome:
+                return found | {
+                    "unbeatable": False,
+                    "always_wins": False,
+                    "losing_line": tuple(line),
+                }
+            found["drawn_line"] = tuple(line)
+    return found
+
+
+def _with_game_value(x: SeatReport | None, o: SeatReport | None) -> list[SeatReport | None]:
+    """A player that always wins, or is unbeatable in both seats, has shown the game's value."""
+    reports, value = [x, o], None
+    for seat, report in enumerate(reports):
+        if report and report.always_wins:
+            value = passes.sign(seat)
+    if value is None and x and o and x.unbeatable and o.unbeatable:
+        value = 0
+    return [
+        replace(report, game_value=passes.sign(seat) * value, achieves_value=True)
+        if report and report.game_value is None and value is not None
+        else report
+        for seat, report in enumerate(reports)
+    ]
+
+
 def _refuted(game: Game, seat: int, played: PlayedGames) -> dict[str, Any]:
     """One bad game refutes a claim. No number of good ones proves it."""
     cells = played.shortest_loss(seat)
     found: dict[str, Any] = {"unbeatable": False, "losing_line": tuple(cells)} if cells else {}
-    if has_graph(game):
+    if not game.enumerable:
+        found["always_wins"] = False if played.results(seat).min() < 1 else None
+    else:
         found["game_value"] = game_value = truth.game_value(game, seat)
         found["losing_ply"] = truth.losing_ply(game, cells, seat)
         if game_value < 0:
@@ -197,47 +264,3 @@ def _refuted(game: Game, seat: int, played: PlayedGames) -> dict[str, Any]:
         elif played.results(seat).min() < game_value:
             found["achieves_value"] = False
     return found
-
-
-@dataclass(frozen=True)
-class MoveReport:
-    move: int
-    value: float | None
-    """The player's own estimate, if it keeps values."""
-    probability: float
-    truth: int
-    """What perfect play gets from here on: +1, 0 or -1."""
-    blunder: bool
-    """Whether the move worsens the game's value, be it played or not."""
-
-
-@dataclass(frozen=True)
-class Explanation:
-    name: str
-    board: Board
-    moves: list[MoveReport]
-    exact: bool = True
-    """False if the probabilities are the frequencies of sampled answers."""
-
-
-def explain(
-    player: PlayerLike,
-    board: str | Board,
-    *,
-    game: str | Game | None = None,
-    misere: bool = False,
-    **options: Unpack[PlayerKeywords],
-) -> Explanation:
-    """A player's value and probability for each move on `board`, beside the truth."""
-    if isinstance(board, Board):
-        game = game or board.game
-    with opened_players([player], game, misere, PlayerOptions(**options)) as (found,):
-        board = board if isinstance(board, Board) else Board.parse(board, found.game)
-        found.require_turn(board)
-        values, results = found.values(board) or {}, truth.true_values(board)
-        best = max(results.values())
-        moves = [
-            MoveReport(cell, values.get(cell), chance, results[cell], results[cell] < best)
-            for cell, chance in found.probabilities(board).items()
-        ]
-        return Explanation(found.name, board, moves, not found.samples_on(board))

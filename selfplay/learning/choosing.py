@@ -31,10 +31,12 @@ def choose_start(task: Any, starts: Starts, number: int, random: Generator) -> t
     listed = len(starts.listed) > 0 and random.random() < starts.listed_share
     start = starts.listed[number % len(starts.listed)] if listed else starts.usual
     state = task.begin(start)
-    if listed or starts.random_openings == 0:
+    # One draw decides both whether there is an opening and how long it is.
+    draw = random.random()
+    if listed or starts.random_openings == 0 or draw >= starts.opening_share:
         return state, start[-1]
     first, count = task.moves(state)
-    for _ in range(int(random.random() * (starts.random_openings + 1))):
+    for _ in range(int(draw / starts.opening_share * (starts.random_openings + 1))):
         successor, _ = task.play(state, first + int(random.random() * count))
         first, count = task.moves(successor)
         if count == 0:  # An opening stops short of the end of the game.

@@ -55,7 +55,9 @@ class Starts(NamedTuple):
 
     usual: Ints
     random_openings: int
-    """From the usual start, up to this many random plies come first."""
+    """From the usual start, up to this many random plies come first..."""
+    opening_share: float
+    """...with this chance."""
     listed: Ints
     """Episode `e` may begin at row `e % len(listed)` instead..."""
     listed_share: float

@@ -130,6 +130,9 @@ class Settings:
     patterns: int = setting(
         0, int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
         _whole(0, MOST_PATTERNS), ("board",))
+    opening_share: float = setting(
+        1.0, float, "P", "The share of games that get random openings; the rest start empty.",
+        _number(0, 1), ("board", "openings"))
     # fmt: on
 
     def __post_init__(self) -> None:

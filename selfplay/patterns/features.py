@@ -10,7 +10,9 @@ from grid._support.jit import compiled_methods, inlined, kernel
 from selfplay.game.bit_rules import count_cells
 from selfplay.patterns.network import UNIT, Network, look_at, score_moves
 
-_LEAST_RATE = 0.07
+_BOOST = 4
+"""tanh is flat near a win or a loss, so there the sum must move further than the value should."""
+_LEAST_RATE = 0.15
 """The share of α that is left to a weight whose errors cancel out."""
 _MOST_WEIGHT = 64 * UNIT
 
@@ -37,6 +39,8 @@ class PatternSlots(NamedTuple):
     """By table, seat and slot."""
     errors: Floats
     """For each weight, side by side: the sum of its past errors, and the sum of their sizes."""
+    resting: Bools
+    """The seats that have stopped learning."""
     least_trace: float = 0.1
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
@@ -48,9 +52,9 @@ class PatternSlots(NamedTuple):
             values[action] = self.rewards[1] if drawn else value_of(score, self.rewards)
 
     def add(self, table: int, state: int, move: int, change: float) -> None:
-        if change != 0:
-            x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
-            seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
+        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
+        seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
+        if change != 0 and not self.resting[seat]:
             _share_change(
                 self.network,
                 x_marks | mark * (1 - seat),
@@ -79,7 +83,7 @@ def _share_change(
     have agreed is still on its way and takes a full step, and the others take less."""
     look_at(network, x_marks, o_marks)
     error, size = np.float32(change), np.float32(abs(change) + 1e-30)
-    share = np.float32(change * UNIT / len(network.indices))
+    share = np.float32(_BOOST * change * UNIT / len(network.indices))
     least, more = share * np.float32(_LEAST_RATE), share * np.float32(1 - _LEAST_RATE)
     for index in network.indices:
         slot = np.uint32(index)

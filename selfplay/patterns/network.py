@@ -40,7 +40,9 @@ class Network(NamedTuple):
 
     def for_one_thread(self) -> "Network":
         """The same, with working space of its own."""
-        return self._replace(indices=self.indices.copy(), shown=self.shown.copy(), held=self.held.copy())
+        return self._replace(
+            indices=self.indices.copy(), shown=self.shown.copy(), held=self.held.copy()
+        )
 
 
 @inlined
@@ -76,7 +78,9 @@ def score_moves(
         before += held[image]
     for action in range(len(scores)):
         cell, total = cells[action], before
-        for touch in range(np.uint64(network.first_touch[cell]), np.uint64(network.first_touch[cell + 1])):
+        for touch in range(
+            np.uint64(network.first_touch[cell]), np.uint64(network.first_touch[cell + 1])
+        ):
             image = touched[touch]
             total += own_weights[np.uint32(indices[image] + terms[touch])] - held[image]
         scores[action] = rules.line_pays * math.inf if making_a_line >> cell & 1 else total / UNIT

@@ -38,9 +38,13 @@ BUILT_IN: dict[str, Callable[[Graph], Floats]] = {
 }
 
 
+def built_in_names(game: Game) -> list[str]:
+    return [name for name in BUILT_IN if game.enumerable or name != "minimax"]
+
+
 class BuiltInPlayer(Player):
     def __init__(self, name: str, game: Game) -> None:
-        if name == "minimax" and not game.enumerable:
+        if name not in built_in_names(game):
             raise InputError(
                 f"minimax needs the whole game, and {game} is too large for that; "
                 "search:heuristic or search:AGENT looks as far ahead as it can"

@@ -14,7 +14,7 @@ from selfplay.game.board import Board
 from selfplay.game.rules import Game, parse_seats
 from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies
 from selfplay.players.function_process import ProcessFunction
-from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for, has_graph
+from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for
 
 TIMES_ASKED = 3
 ANSWERS_FOR_A_POLICY = 20
@@ -72,7 +72,7 @@ class FunctionPlayer(Player):
     @property
     def has_exact_policy(self) -> bool:
         """Finding out means asking about every board, unless chance shows sooner."""
-        if not has_graph(self.game):
+        if not self.game.enumerable:
             return False
         with self._lock:
             if self._recorded is None and not self._uses_chance:

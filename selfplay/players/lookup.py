@@ -22,11 +22,14 @@ from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunctio
 from selfplay.players.options import NO_OPTIONS, PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player
 from selfplay.players.saved_table import read_player
+from selfplay.players.search_player import SearchPlayer, split_search
 from selfplay.user_code import is_function_reference
 
 PlayerLike: TypeAlias = Player | PathLike | MoveFunction | Mapping[Any, Any] | np.ndarray[Any, Any]
 
-_KINDS = f"a player is {', '.join(BUILT_IN)}, an agent file, a table or file.py:function"
+_KINDS = (
+    f"a player is {', '.join(BUILT_IN)}, an agent file, a table, file.py:function or search:PLAYER"
+)
 _AGENT_SUFFIXES = (".npz", ".checkpoint")
 
 
@@ -55,7 +58,7 @@ def find_players(
     """Players who are to meet. Unless `game` is given, the agents among them decide it."""
     refuse_idle_options(options, players)
     opened = [open_agent(player) for player in players]
-    shared = choose_game(opened, game, misere)
+    shared = choose_game(opened, game, misere, options.gravity)
     return [seat_at(player, shared, options, seed) for player in opened]
 
 
@@ -88,6 +91,8 @@ def is_table(player: object) -> bool:
     if not isinstance(player, str | os.PathLike) or is_function_file(player):
         return False
     text = os.fspath(player)
+    if search := split_search(text):
+        return is_table(search.guide)
     if text.lower() in BUILT_IN or not Path(text).is_file():
         return False
     try:
@@ -107,6 +112,9 @@ def refuse_idle_options(options: PlayerOptions, players: Sequence[object]) -> No
 def open_agent(player: PlayerLike) -> PlayerLike:
     """Load an agent file, which knows its game. Any other kind of player must wait for one."""
     require_known(player)
+    if search := split_search(player):
+        guide = open_agent(search.guide)
+        return SearchPlayer(guide, search.positions) if isinstance(guide, Player) else player
     if not isinstance(player, str | os.PathLike) or is_table(player):
         return player
     text = os.fspath(player)
@@ -118,7 +126,7 @@ def require_known(player: object) -> None:
         return
     if not isinstance(player, str | os.PathLike):
         raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
-    text = os.fspath(player)
+    text = search.guide if (search := split_search(player)) else os.fspath(player)
     if text.lower() in BUILT_IN or is_function_reference(text) or Path(text).is_file():
         return
     if is_algorithm_name(text):
@@ -128,10 +136,14 @@ def require_known(player: object) -> None:
     raise InputError(f"there is no file or player {text!r}; {advice}")
 
 
-def choose_game(opened: Sequence[object], game: str | Game | None, misere: bool) -> Game:
+def choose_game(
+    opened: Sequence[object], game: str | Game | None, misere: bool, gravity: bool | None
+) -> Game:
     own_games = Counter(player.game for player in opened if isinstance(player, Player))
     return Game.parse(
-        game or max(own_games, key=own_games.__getitem__, default=TIC_TAC_TOE), misere
+        game or max(own_games, key=own_games.__getitem__, default=TIC_TAC_TOE),
+        misere,
+        bool(gravity),
     )
 
 
@@ -147,6 +159,8 @@ def seat_at(
         return read_player(player, game, options)
     if callable(player):
         return FunctionPlayer(player, game, seed=seed or 0)
+    if search := split_search(player):
+        return SearchPlayer(seat_at(search.guide, game, options, seed), search.positions)
     text = os.fspath(player)
     if text.lower() in BUILT_IN:
         return BuiltInPlayer(text.lower(), game)

@@ -8,6 +8,7 @@ from selfplay.tables.options import TableOptions
 
 
 class PlayerKeywords(TypedDict, total=False):
+    gravity: bool | None
     time_limit: float | None
     marks: str | None
     values_for: str | None
@@ -19,6 +20,7 @@ class PlayerKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class PlayerOptions(TableOptions):
+    gravity: bool | None = None
     time_limit: float | None = None
     """Seconds for a `file.py:function` to load, and for each answer."""
 

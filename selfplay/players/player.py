@@ -14,7 +14,6 @@ from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
 
-MOST_CELLS_WITH_A_GRAPH = 16
 _MOST_BOARDS_REMEMBERED = 5000
 
 
@@ -35,6 +34,8 @@ class Player(ABC):
     seats: tuple[int, ...] = (X, O)
     symmetric: bool = True
     """Whether it plays turned and flipped boards alike, so that a smaller graph can judge it."""
+    most_games: int = 1_000_000
+    """How many games it can be asked to play, where the user has not said."""
 
     @abstractmethod
     def policy(self, graph: Graph) -> Floats:
@@ -43,7 +44,7 @@ class Player(ABC):
     @property
     def has_exact_policy(self) -> bool:
         """Whether `policy` is the whole truth about its play."""
-        return has_graph(self.game)
+        return self.game.enumerable
 
     def samples_on(self, board: Board) -> bool:
         """Whether its `probabilities` on this board are only estimates."""
@@ -126,11 +127,6 @@ def draw_cell(cells: Iterable[int], chances: Iterable[float], luck: float) -> in
             if luck < 0:
                 break
     return chosen
-
-
-def has_graph(game: Game) -> bool:
-    """Whether every position of the game can be listed."""
-    return game.cells <= MOST_CELLS_WITH_A_GRAPH
 
 
 def is_exact(*players: Player) -> bool:

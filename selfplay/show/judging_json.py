@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from selfplay.judging.verdicts import Evaluation, Explanation, seat_as_json
+from selfplay.judging.explaining import Explanation
+from selfplay.judging.verdicts import Evaluation, seat_as_json
 
 
 def with_files(result: object, files: list[Path]) -> dict[str, Any]:

@@ -65,32 +65,54 @@ def side_by_side(panels: Mapping[str, RenderableType]) -> None:
         say(drawn)
 
 
-def draw_board(board: "Board", free: Mapping[int, str | Text], axes: bool = False) -> Table:
-    """The board in a frame, with `free[cell]` in each free cell."""
-    columns = board.game.columns
-    frame = Table(box=box.SQUARE, show_header=False, show_lines=True)
-    for _ in range(columns):
-        frame.add_column(justify="center", min_width=len(str(len(board))), overflow="fold")
+def draw_board(
+    board: "Board", free: Mapping[int, str | Text], axes: bool = False, marked: Sequence[int] = ()
+) -> Table:
+    """The board in a frame, with `free[cell]` in each free cell, and `marked` ones in brackets."""
+    game, width = board.game, max(3, *map(len, free.values()), 0)
+    # Lines between the cells would not leave room for a wide board.
+    roomy = (width + 1) * game.columns < console.width - 4
+    frame = Table(box=box.SQUARE if roomy else None, show_header=False, show_lines=True, padding=0)
+    width += not roomy
+    for _ in range(game.columns):
+        frame.add_column(justify="center", min_width=width, no_wrap=True)
     cells = [
-        free.get(cell) or Text(mark.replace(".", " "), MARK_STYLES[mark])
+        free.get(cell)
+        or Text(
+            f"[{mark}]" if cell in marked else mark.replace(".", " " if roomy else "."),
+            MARK_STYLES[mark],
+        )
         for cell, mark in enumerate(board.text)
     ]
-    for start in range(0, len(cells), columns):
-        frame.add_row(*cells[start : start + columns])
-    if not axes:
+    for start in range(0, len(cells), game.columns):
+        frame.add_row(*cells[start : start + game.columns])
+    if not axes or not roomy:
         return frame
-    width = len(str(len(board))) + 3
-    letters = "".join(f"  {chr(ord('a') + column)}".ljust(width) for column in range(columns))
-    numbers = "".join(f"\n{row + 1}\n" for row in range(board.game.rows))
+    names = [
+        str(column + 1) if game.gravity else chr(ord("a") + column)
+        for column in range(game.columns)
+    ]
+    numbers = "" if game.gravity else "".join(f"\n{row + 1}\n" for row in range(game.rows))
     framed = Table.grid(padding=(0, 1))
-    framed.add_row("", Text(letters, "dim"))
+    framed.add_row("", Text("".join(f" {name:^{width}}" for name in names), "dim"))
     framed.add_row(Text(numbers, "dim"), frame)
     return framed
 
 
 def draw_game(board: "Board", cells: Sequence[int], marked_ply: int | None) -> None:
-    """A game as a strip of small boards, with each new mark in brackets."""
+    """A game as a strip of small boards, with each new mark in brackets.
+
+    A game on a large board is one board, with the number of each move.
+    """
     from rich.columns import Columns
+
+    if not board.game.enumerable:
+        numbered = {
+            cell: Text(f"{'XO'[ply % 2]}{ply + 1}", MARK_STYLES["XO"[ply % 2]])
+            for ply, cell in enumerate(cells)
+        }
+        say(draw_board(board, numbered))
+        return
 
     pictures = []
     for ply, played in enumerate(cells):

@@ -71,7 +71,9 @@ def starts_in_words(agent: Agent) -> str:
     """How the training games' first positions were chosen."""
     plies, source = agent.training.settings.random_openings, agent.training.started_from
     where = f"after 0 to {plies} random plies" if plies else "on the empty board"
-    return f"Training games began {where}." + (f" Values began as {source}'s." if source else "")
+    share = agent.training.settings.opening_share
+    which = f"{share:.0%} of training games" if plies and share < 1 else "Training games"
+    return f"{which} began {where}." + (f" Values began as {source}'s." if source else "")
 
 
 def _how_to_play(path: Path) -> None:

@@ -107,4 +107,11 @@ def _rows(league: League) -> dict[str, int]:
 
 def _small_arrays(member: Member) -> dict[str, Any]:
     matchmaker = member.matchmaker
-    return {"measures": member.measures, "results": matchmaker.results, "recent": matchmaker.recent}
+    arrays = {
+        "measures": member.measures,
+        "results": matchmaker.results,
+        "recent": matchmaker.recent,
+    }
+    return arrays | (
+        {"resting": member.learner.features.resting} if member.settings.patterns else {}
+    )

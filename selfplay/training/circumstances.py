@@ -18,6 +18,7 @@ class Circumstances(NamedTuple):
     patterns: bool
     in_league: bool
     against_itself: bool
+    has_openings: bool = True
 
     @property
     def exploring(self) -> str | None:
@@ -48,6 +49,7 @@ NEEDS: dict[str, tuple[Callable[[Circumstances], bool], str]] = {
         lambda run: run.in_league or run.against_itself,
         "it needs --against league or self",
     ),
+    "openings": (lambda run: run.has_openings, "it needs --random-openings"),
     "table": (lambda run: not run.patterns, "it is for whole tables, and not for patterns"),
     "either layout": (
         lambda run: not (run.patterns or run.algorithm.traits.afterstates),

@@ -21,10 +21,9 @@ def find_starting_values(given: dict[str, Any]) -> TablePlayer | PatternPlayer |
     if "world" in given:
         table = getattr(source, "table", source)
         return table if isinstance(table, WorldTable) else load_world_table(source)
-    game = given.get("game")
-    if given.get("gravity"):
-        game = Game.parse(game or "3x3x3", gravity=True)
-    player = find_player(source, game, given.get("misere", False))
+    player = find_player(
+        source, given.get("game"), given.get("misere", False), gravity=given.get("gravity")
+    )
     if not isinstance(player, TablePlayer | PatternPlayer):
         raise InputError(f"{player.name} keeps no values, so --from has nothing to start from")
     return player

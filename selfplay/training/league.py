@@ -15,7 +15,7 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from selfplay.game.rules import O, X
 from selfplay.learning.learner import Learner
-from selfplay.learning.loop_state import Matches, Method, Starts
+from selfplay.learning.loop_state import Matches
 from selfplay.learning.schedules import parse_schedule, scheduled
 from selfplay.learning.settings import Settings
 from selfplay.parallel import stop_if_abandoned
@@ -29,7 +29,6 @@ from selfplay.training.plan import Plan
 from selfplay.training.roster import FINAL_SWEEP, Roster
 from selfplay.training.rounds import round_ends
 from selfplay.training.world import World
-
 
 _MOST_VISITS_IN_SELF_PLAY = 100
 """Self-play repeats a few lines thousands of times. If all those visits counted, an α by visits
@@ -100,19 +99,16 @@ class League:
             self.rows[self.roster.exploiter_row(index)] = arena.best_response(current)
 
         started, rivals = time.perf_counter(), arena.rivals(self.rows, learner)
-        swept = learner.episodes - (member.settings.episodes - len(member.to_sweep))
-        if isinstance(arena, ListedBoard) and swept >= 0 and until > learner.episodes:
-            moves = member.to_sweep[swept : swept + until - learner.episodes]
-            starts = arena.starts_at(np.roll(moves, learner.episodes))
+        if self.round >= self._playing_rounds and member.settings.final_sweep:
             matches = member.matchmaker.matches_against(FINAL_SWEEP, rivals)
-            self._play(learner, matches, starts, until, sweeping_method(learner.method))
+            self._play(member, matches, until, sweeping=True)
         else:
-            schedule = parse_schedule(
+            share = parse_schedule(
                 "self-play", member.settings.self_play, learner.settings.episodes
             )
-            self_play = scheduled(schedule, learner.episodes)
+            self_play = scheduled(share, learner.episodes)
             matches = member.matchmaker.next_matches(rivals, self.round, self_play)
-            self._play(learner, matches, arena.starts(learner, until - learner.episodes), until)
+            self._play(member, matches, until, sweeping=False)
             if self_play > 0 and not member.settings.patterns:
                 visits = learner.features.visits
                 np.minimum(visits, _MOST_VISITS_IN_SELF_PLAY, out=visits)
@@ -124,21 +120,23 @@ class League:
         needed = self.roster.rows_to_refresh(index, self.round + 1)
         return frozen.astype(self.rows.dtype, copy=False) if needed else None
 
-    def _play(
-        self,
-        learner: Learner,
-        matches: Matches,
-        starts: Starts,
-        until: int,
-        greedily: Method | None = None,
-    ) -> None:
+    def _play(self, member: Member, matches: Matches, until: int, sweeping: bool) -> None:
+        learner, arena = member.learner, self.arena
+        method = sweeping_method(learner.method) if sweeping else None
         while learner.episodes < until:
             stop_if_abandoned()
-            pause = min(until, learner.episodes + self.arena.episodes_at_once)
-            if learner.episodes < (self._traced_episode or 0) <= pause:
-                learner.play(matches, starts, self._traced_episode or 0, greedily)
-                self.trace = self.arena.describe_last_episode(learner)
-            learner.play(matches, starts, pause, greedily)
+            count = min(until - learner.episodes, arena.episodes_at_once)
+            if sweeping and isinstance(arena, ListedBoard):
+                still_to_sweep = member.to_sweep[learner.episodes - member.settings.episodes :]
+                # Episode e takes the start numbered e % count.
+                starts = arena.starts_at(np.roll(still_to_sweep[:count], learner.episodes))
+            else:
+                starts = arena.starts(learner, count)
+            pause = learner.episodes + count
+            if self._traced_episode and learner.episodes < self._traced_episode <= pause:
+                learner.play(matches, starts, self._traced_episode, method)
+                self.trace = arena.describe_last_episode(learner)
+            learner.play(matches, starts, pause, method)
 
     def _enrol(self, index: int) -> Member:
         (algorithm, settings), arena = self.plan.learners[index], self.arena

@@ -54,6 +54,7 @@ class SettingsChooser:
         wanted = inherited | given
         run = _circumstances(plan, algorithm, rivals, wanted)
         base = self._presets.settings(preset, plan.task, run.patterns, wanted.get("symmetry", True))
+        run = run._replace(has_openings=wanted.get("random_openings", base.random_openings) > 0)
         kept = self._presets.recorded_though_idle if run.on_board else ()
         chosen = {
             name: getattr(_NEUTRAL, name) if why_idle(name, run) and name not in kept else value

@@ -31,13 +31,22 @@ _TIC_TAC_TOE = Settings(
 )
 _QUICK = replace(_TIC_TAC_TOE, episodes=10_000, alpha=0.7, epsilon=0.0, afterstates=True)
 # Other boards may have far more moves than a league can try, so a final sweep tries each once.
-_ANY_TABLE = replace(_TIC_TAC_TOE, gamma=0.99, initial_value=0.0, o_noise=0.5, x_noise=0.5, final_sweep=True)
+_ANY_TABLE = replace(
+    _TIC_TAC_TOE, gamma=0.99, initial_value=0.0, o_noise=0.5, x_noise=0.5, final_sweep=True
+)
 
 CONTROL = Settings(episodes=10_000, alpha="0.2:0.02:exp", epsilon=0.1)
 PREDICTION = Settings(episodes=10_000, alpha="0.05:0.001:exp")
 _EPISODES_PER_PAIR = 50
 
-_PATTERNS = Settings(alpha="1:0.2", epsilon="0.1:0", afterstates=True, symmetry=True)
+_PATTERNS = Settings(
+    alpha="1:0.1",
+    epsilon="0.15:0.03",
+    afterstates=True,
+    symmetry=True,
+    random_openings=10,
+    opening_share=0.5,
+)
 
 
 class Presets:

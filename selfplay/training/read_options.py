@@ -103,13 +103,11 @@ def _game_and_opponents(
     mix = read_mix(given["against"]) if "against" in given else []
     wanted = [each.who for each in mix if each.who not in (LEAGUE, SELF)]
     game = given.get("game", source and source.game)
-    if game or given.get("gravity"):
-        game = Game.parse(game or "3x3x3", gravity=given.get("gravity", False))
     *players, anyone = find_players(
         [*wanted, "random"],
         game,
         given.get("misere", False),
-        PlayerOptions(time_limit=given.get("time_limit")),
+        PlayerOptions(gravity=given.get("gravity"), time_limit=given.get("time_limit")),
     )
     for player, asked_for in zip(players, wanted, strict=True):
         for seat in seats:

@@ -89,6 +89,8 @@ def preload(weights: Any, algorithm: Algorithm, values: Any) -> None:
     weights[: None if algorithm.own_start is None else 1] = values
 
 
-def starts_from(state: list[int], random_openings: int = 0) -> Starts:
+def starts_from(state: list[int], random_openings: int = 0, share: float = 1.0) -> Starts:
     usual = np.array([*state, FREE_CHOICE], np.int64)
-    return Starts(usual, int(random_openings), np.zeros((0, len(usual)), np.int64), 0.0)
+    return Starts(
+        usual, int(random_openings), float(share), np.zeros((0, len(usual)), np.int64), 0.0
+    )

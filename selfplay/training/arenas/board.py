@@ -57,6 +57,7 @@ class BoardArena(Arena):
             settings.rewards,
             np.zeros(size, np.int32),
             np.zeros((*size, 2), np.float32),
+            np.zeros(2, bool),
         )
         if source := self.plan.start_from:
             preload(features.weights, algorithm, source.tables.weights)

@@ -6,12 +6,10 @@ import numpy as np
 
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
-from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
-from selfplay.game.bit_rules import signed
 from selfplay.game.rules import Game, O, X
 from selfplay.learning.algorithms import Algorithm, find_algorithm
 from selfplay.learning.learner import Learner
-from selfplay.learning.loop_state import ANY_ACTION, FREE_CHOICE, RANDOM, Matches, Q, Starts
+from selfplay.learning.loop_state import RANDOM, Matches, Q, Starts
 from selfplay.learning.settings import Settings
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.played_out import FrozenNetworks, new_task
@@ -21,6 +19,7 @@ from selfplay.players.pattern_player import PatternPlayer
 from selfplay.training.arenas.arena import starts_from
 from selfplay.training.arenas.board import BoardArena
 from selfplay.training.plan import Plan
+from selfplay.training.refutations import find_refutations, starts_along
 from selfplay.training.rounds import count_rounds
 from selfplay.training.trace import TracedUpdate, trace_played_out
 
@@ -28,12 +27,11 @@ CURVE_GAMES = 500
 """In each seat, for each point of a learning curve."""
 CURVE_OPENINGS = 2
 _REFUTED_SHARE = 0.5
-_MOST_REFUTATIONS = 200
-_PROOF_POSITIONS_PER_EPISODE = 4
+_PROOF_POSITIONS_PER_EPISODE = 6
 
 
 class LargeBoard(BoardArena):
-    episodes_at_once = 10_000
+    episodes_at_once = 5000
 
     def __init__(self, plan: Plan, game: Game) -> None:
         super().__init__(plan, game)
@@ -76,23 +74,16 @@ class LargeBoard(BoardArena):
         return FrozenNetworks(rows, self._heuristic_row, network, learner.task)
 
     def starts(self, learner: Learner, episodes: int) -> Starts:
-        """With the exploiter, half the games begin along lines that refute the learner."""
-        starts = starts_from([0, 0], learner.settings.random_openings)
+        starts = starts_from(
+            [0, 0], learner.settings.random_openings, learner.settings.opening_share
+        )
         if not learner.settings.exploiter or episodes == 0:
             return starts
-        tables, lines = self.pattern_tables(learner), []
-        budget = min(episodes * _PROOF_POSITIONS_PER_EPISODE, proof_budget(tables))
-        for seat in self.plan.seats:
-            for claim in (UNBEATABLE, ALWAYS_WINS):
-                proof = prove(tables, seat, claim, budget, _MOST_REFUTATIONS)
-                lines += proof.refutations
-                if not proof.holds:
-                    break
-        positions = {position for line in lines for position in _positions_along(line)}
-        rows = [
-            (*marks, first) for marks in sorted(positions) for first in (FREE_CHOICE, ANY_ACTION)
-        ]
-        listed = learner.random.permutation(np.array(rows, np.int64).reshape(-1, 3))
+        stretch = 1 + learner.episodes // self.episodes_at_once
+        # Every second search gets twice the budget, every fourth four times, and so on.
+        budget = episodes * _PROOF_POSITIONS_PER_EPISODE * (stretch & -stretch)
+        lines = find_refutations(learner, self.pattern_tables(learner), self.plan.seats, budget)
+        listed = learner.random.permutation(starts_along(lines))
         return starts._replace(listed=listed, listed_share=_REFUTED_SHARE)
 
     def freeze(self, learner: Learner) -> Ints:
@@ -122,12 +113,3 @@ class LargeBoard(BoardArena):
 
     def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
         return trace_played_out(self.game, learner.task, list(learner.last_updates()))
-
-
-def _positions_along(line: list[int]) -> list[tuple[int, int]]:
-    """X's marks and O's before each move of a game."""
-    marks, positions = [0, 0], []
-    for ply, cell in enumerate(line):
-        positions.append((signed(marks[X]), signed(marks[O])))
-        marks[ply % 2] |= 1 << cell
-    return positions

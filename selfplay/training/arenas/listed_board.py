@@ -92,7 +92,7 @@ class ListedBoard(BoardArena):
         return rows
 
     def starts(self, learner: Learner, episodes: int) -> Starts:
-        return starts_from([0], learner.settings.random_openings)
+        return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
 
     def moves_to_sweep(self, learner: Learner) -> Ints:
         """One move for each slot, from the last ply back to the first."""

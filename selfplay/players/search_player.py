@@ -1,0 +1,89 @@
+"""`search:PLAYER`: a player that looks ahead on another's values."""
+
+import re
+from typing import NamedTuple
+
+from grid._support.arrays import Floats
+from grid._support.errors import InputError, require_whole
+from selfplay.exact import passes
+from selfplay.exact.graph import Graph
+from selfplay.game.board import Board
+from selfplay.patterns.search import analyse, search_budget
+from selfplay.patterns.weights import PatternTables
+from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.player import Player
+
+_SEARCH = re.compile(r"search(@(?P<positions>\d{1,12}))?:(?P<player>.+)", re.IGNORECASE | re.DOTALL)
+_MOST_POSITIONS = 10**9
+_GAMES_AT_FULL_BUDGET = 10
+
+
+class Search(NamedTuple):
+    guide: str
+    positions: int | None
+
+
+def split_search(text: object) -> Search | None:
+    """The parts of `search:PLAYER` or `search@POSITIONS:PLAYER`; None for anything else."""
+    match = _SEARCH.fullmatch(text) if isinstance(text, str) else None
+    return match and Search(
+        match["player"], int(match["positions"]) if match["positions"] else None
+    )
+
+
+def tables_to_search_with(player: Player) -> PatternTables:
+    """The player's values, if a search can read them, and otherwise the rules alone."""
+    if isinstance(player, SearchPlayer):
+        player = player.guide
+    if isinstance(player, PatternPlayer):
+        return player.tables
+    return PatternTables.blank(player.game)
+
+
+class SearchPlayer(Player):
+    """On a board of up to 16 cells it sees to the end of the game. It then plays a best move:
+    one that wins at once, or else one that its guide would play, if there is such a one."""
+
+    def __init__(self, guide: Player, positions: int | None = None) -> None:
+        self.name = f"search{f'@{positions}' if positions else ''}:{guide.name}"
+        self.guide, self.game, self.seats = guide, guide.game, guide.seats
+        self.symmetric = guide.symmetric
+        if self.game.enumerable:
+            if positions is not None:
+                raise InputError(f"on {self.game} a search always sees to the end; leave out the @")
+            return
+        if not isinstance(guide, PatternPlayer | BuiltInPlayer):
+            raise InputError(
+                f"a search scores a million positions a move, and {guide.name} is too slow for "
+                "that; search on an agent's values, or on the rules alone with search:heuristic"
+            )
+        self.tables = tables_to_search_with(guide)
+        self.positions = search_budget(self.tables) if positions is None else positions
+        require_whole("the number of positions to search", self.positions, 1, _MOST_POSITIONS)
+        affordable = _GAMES_AT_FULL_BUDGET * search_budget(self.tables) // self.positions
+        self.most_games = max(_GAMES_AT_FULL_BUDGET, affordable)
+
+    @property
+    def has_exact_policy(self) -> bool:
+        return self.guide.has_exact_policy
+
+    @property
+    def notes(self) -> list[str]:
+        return self.guide.notes
+
+    def close(self) -> None:
+        self.guide.close()
+
+    def policy(self, graph: Graph) -> Floats:
+        wins = graph.outcome[graph.successor] * graph.per_move(1 - 2 * graph.seat.astype("i1")) > 0
+        return graph.greedy(4.0 * ~passes.worsens(graph) + 2.0 * wins + self.guide.policy(graph))
+
+    def values(self, board: Board) -> dict[int, float] | None:
+        return self.guide.values(board)
+
+    def probabilities(self, board: Board) -> dict[int, float]:
+        if self.game.enumerable:
+            return super().probabilities(board)
+        best = analyse(self.tables, board, self.positions).cell
+        return {cell: float(cell == best) for cell in board.legal_moves}
