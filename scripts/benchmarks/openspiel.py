@@ -18,11 +18,11 @@ GAME = pyspiel.load_game("tic_tac_toe")
 _CHECK_EVERY = 2000
 
 
-def playouts_per_second(games: int = 500_000) -> float:
+def playouts_per_second(games: int = 500_000, game: Any = GAME) -> float:
     """Random games in C++, with no learning."""
     evaluator = pyspiel.RandomRolloutEvaluator(games, 0)
-    bot = pyspiel.MCTSBot(GAME, evaluator, 2.0, 1, 100, False, 0, False)
-    return games / seconds(lambda: bot.mcts_search(GAME.new_initial_state()))
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 100, False, 0, False)
+    return games / seconds(lambda: bot.mcts_search(game.new_initial_state()))
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any, cast
 from grid import load_policy, random_policy
 from grid._support.errors import require_choice
 from grid.mdp.policies import as_probabilities
-from selfplay.game.rules import Game
+from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.lab.board_study import board_study
 from selfplay.lab.comparison import Comparison
 from selfplay.lab.experiment import SweepOptions, open_journal, run_experiment
@@ -16,6 +16,7 @@ from selfplay.lab.variants import list_variants
 from selfplay.lab.world_study import control_study, prediction_study
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
+    PATTERN_ALGORITHMS,
     Algorithm,
     AlgorithmLike,
     as_list,
@@ -45,6 +46,8 @@ def compare(
     defaults: Sequence[str] = LEAGUE_ALGORITHMS
     if given.get("world") is not None:
         given["world"], defaults = _world_in(given.pop("world"), given), ("sarsa", "q-learning")
+    elif not Game.parse(given.get("game") or TIC_TAC_TOE).enumerable:
+        defaults = PATTERN_ALGORITHMS
     algorithms = [find_algorithm(algo) for algo in as_list(given.pop("algos", None)) or defaults]
     return _run(algorithms, given, journal)
 

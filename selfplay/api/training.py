@@ -9,7 +9,12 @@ from grid._support.errors import InputError, require_whole
 from grid._support.files import PathLike, check_output
 from selfplay.game.rules import Game
 from selfplay.judging.league_result import LeagueResult, judge_league
-from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, AlgorithmLike, as_list
+from selfplay.learning.algorithms import (
+    LEAGUE_ALGORITHMS,
+    PATTERN_ALGORITHMS,
+    AlgorithmLike,
+    as_list,
+)
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.show.training_figure import plot_learning_curves
 from selfplay.training.plan import Plan
@@ -30,13 +35,15 @@ def train(
 ) -> Any:
     """Train one `Agent`, by default with SARSA, in both seats, against the league.
 
+    On a large board the default is Q-learning on patterns, against itself.
+
     With a `world`, which is a map, a `grid.MDP` or a Gymnasium environment, the result is a
     `WorldAgent`. `algo` is a name or your own rule. `trace` records the updates of the last
     episode, or of the one with that number. With `out` the agent is saved there, even on Ctrl-C.
     """
     destination = Destination.at(out and f"{out}.checkpoint", force, resume)
     given = {"algo": algo, "snapshots": snapshots or None, **options}
-    plan, given = _plan(given, "algo", ["sarsa"], destination)
+    plan, given = _plan(given, "algo", (["sarsa"], ["q-learning"]), destination)
     traced = plan.episodes if trace is True else None if trace is False else trace
     if traced is not None:
         require_whole("the episode to trace", traced, 1, plan.episodes)
@@ -71,7 +78,7 @@ def league(
     folder = Path(out) if out else None
     destination = Destination.at(folder and folder / "league.checkpoint", force, resume)
     given = {"algos": as_list(algos) or None, "snapshots": snapshots or None, **options}
-    plan, given = _plan(given, "algos", LEAGUE_ALGORITHMS, destination)
+    plan, given = _plan(given, "algos", (LEAGUE_ALGORITHMS, PATTERN_ALGORITHMS), destination)
     history = _snapshot_folder(given, plan, folder and folder / "snapshots", destination)
     tables, pictures, replace = [], [], False
     if folder and destination:
@@ -91,13 +98,21 @@ def league(
 
 
 def _plan(
-    given: dict[str, Any], key: str, usual: Sequence[str], destination: Destination | None
+    given: dict[str, Any],
+    key: str,
+    usual: tuple[Sequence[str], Sequence[str]],
+    destination: Destination | None,
 ) -> tuple[Plan, dict[str, Any]]:
-    """The plan, and the options with those of the run that is resumed. `key` has the algorithms."""
+    """The plan, and the options with those of the run that is resumed.
+
+    `key` is the option that has the algorithms. The `usual` ones are for tables, and for patterns.
+    """
     everything = destination.with_saved_options(given) if destination else given
     options = {name: value for name, value in everything.items() if name not in (key, "snapshots")}
     resuming = bool(destination and destination.resuming)
-    plan = make_plan(as_list(everything.get(key)) or usual, resuming, **options)
+    plan = make_plan(as_list(everything.get(key)) or usual[0], resuming, **options)
+    if not everything.get(key) and plan.learners[0][1].patterns:
+        plan = make_plan(usual[1], resuming, **options)
     return destination.as_it_began(plan, given) if destination else plan, everything
 
 

@@ -60,7 +60,9 @@ def league(
 
 @with_training_options(worlds=True)
 def train(
-    algo: Annotated[str | None, option(f"{ALGORITHMS}. Default: sarsa.", metavar="A")] = None,
+    algo: Annotated[
+        str | None, option(f"{ALGORITHMS}. Default: sarsa; on patterns, q-learning.", metavar="A")
+    ] = None,
     world: WorldOption = None,
     out: Annotated[
         Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz")
@@ -82,7 +84,8 @@ def train(
     with ExitStack() as stack:
         if out is None:
             folder = stack.enter_context(output_folder("train", None, resume, force))
-            out = folder / training.file_name(algo or "sarsa")
+            usual = "agent" if {"game", "patterns", "start_from"} & set(options) else "sarsa"
+            out = folder / training.file_name(algo or usual)
         stack.enter_context(resume_advice(out))
         if trace and trace_episode is not None:
             raise InputError("--trace is for the last episode; with --trace-episode, leave it out")

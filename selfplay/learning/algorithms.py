@@ -23,6 +23,8 @@ Rule: TypeAlias = Callable[[Step], float]
 
 AFTERSTATE = "afterstate-"
 LEAGUE_ALGORITHMS = ("sarsa", "q-learning", "afterstate-sarsa")
+PATTERN_ALGORITHMS = ("q-learning", "sarsa", "expected-sarsa")
+"""Patterns always value afterstates, so afterstate SARSA would only be SARSA again."""
 _BEFORE_A_SETTING = re.compile(r"[ ,]+(?=[a-z_-]+=)")
 
 

@@ -3,10 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from grid._support.errors import InputError
 from selfplay.exact.graph import enumerate_game
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.settings import Settings
+from selfplay.patterns.shapes import choose_shapes
+from selfplay.patterns.weights import PatternTables
 from selfplay.training.opponents import LEAGUE, SELF
 from selfplay.training.world import World
 
@@ -40,13 +44,12 @@ PREDICTION = Settings(episodes=10_000, alpha="0.05:0.001:exp")
 _EPISODES_PER_PAIR = 50
 
 _PATTERNS = Settings(
-    alpha="1:0.1",
-    epsilon="0.15:0.03",
-    afterstates=True,
-    symmetry=True,
-    random_openings=10,
-    opening_share=0.5,
+    alpha="1:0.05", epsilon="0.15:0", afterstates=True, symmetry=True, opening_share=0.5
 )
+_LOOKUPS_A_MINUTE = 36e9
+_FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
+_MOST_CELLS_TO_REFUTE = 36
+"""On larger boards there are too many refutations for fixing them one by one to pay."""
 
 
 class Presets:
@@ -90,4 +93,20 @@ def _defaults(preset: str, task: Game | World, patterns: bool, symmetric: bool) 
 def _for_patterns(preset: str, game: Game) -> Settings:
     if preset == "textbook":
         raise InputError("--preset textbook is for whole tables, on boards of up to 16 cells")
-    return replace(_PATTERNS, episodes=1_000_000, patterns=70 if game.gravity else 40)
+    # Under gravity there are few moves to choose from, and games are long.
+    patterns, openings = (70, game.cells // 4) if game.gravity else (40, 4)
+    episodes = _GAMES_ON_SMALL_BOARDS
+    if not game.enumerable:
+        tables = PatternTables(game, choose_shapes(game, patterns), True, np.empty(0, np.int32))
+        affordable = _LOOKUPS_A_MINUTE / (tables.lookups_per_position * game.cells)
+        episodes = min(max(int(round(affordable, -5)), _FEWEST_GAMES), _MOST_GAMES)
+    usual = replace(
+        _PATTERNS,
+        episodes=episodes,
+        patterns=patterns,
+        random_openings=openings,
+        exploiter=not game.enumerable and game.cells <= _MOST_CELLS_TO_REFUTE,
+    )
+    if preset == "quick":
+        return replace(usual, episodes=episodes // 4, exploiter=False)
+    return replace(usual, episodes=7 * episodes, lam=0.5) if preset == "strong" else usual

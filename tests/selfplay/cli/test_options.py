@@ -28,7 +28,7 @@ TABLE = {
     "--alpha 0.33": ALL,
     "--gamma 0.1": ALL,
     "--n 2": ALL,
-    "--lambda 0.9": CONTROL,
+    "--lambda 0.9": ALL,
     "--initial-value -0.5": ALL,
     "--epsilon 0.5": CONTROL,
     "--exploration ucb": CONTROL,

@@ -140,7 +140,7 @@ def test_the_other_commands(run):
         ("train --game 5x5x4 --exploration ucb", "visits"),
         ("train --against search:c4.npz", "too slow"),
         ("train --against c4.npz --patterns 5", "same patterns"),
-        ("diagnose c4.npz", "16 cells"),
+        ("diagnose c4.npz", "no table"),
     ],
 )
 def test_what_cannot_work_says_why(run, saved, command, cause):
