@@ -13,7 +13,6 @@ from grid.mdp.policies import (
     as_actions,
     as_probabilities,
     break_ties,
-    is_certain,
     one_hot,
     shortest_way_out,
 )
@@ -34,11 +33,12 @@ class PolicyRounds:
         self.evaluation = replace(problem, tolerance=self.error) if self.gamma < 1 else problem
         self.greedy = Greedy(self.mdp, self.gamma, mark_ties=self.mdp.deterministic)
         self.found: Estimate | None = None
-        self.rounds, self.from_real_gains = 0, False
+        self.rounds, self.began_with_default = 0, False
         self.caution, self.residual = 1.0, np.inf
 
     def first_policy(self, given: ArrayLike | None) -> Floats:
         if given is None:
+            self.began_with_default = True
             return one_hot(self.mdp, shortest_way_out(self.mdp, self.gamma))
         return as_probabilities(self.mdp, given)
 
@@ -47,15 +47,15 @@ class PolicyRounds:
         try:
             self.found = find_values(self.evaluation, policy, last)
         except undiscounted.UnfinishedError:
-            # A first policy that never ends is replaced. Later, the fault is the MDP's own.
-            if self.from_real_gains:
+            # The user's first policy may never end, or lead to one that is too slow. If ours does
+            # so too, the fault is the MDP's own.
+            if self.began_with_default:
                 raise
             policy = self.first_policy(None)
             self.found = find_values(self.evaluation, policy)
         if last is not None and self.found.values.sum() <= last.sum():
             self.caution *= 2  # Nothing was gained, so rounding may be what changes the policy.
         self.rounds += 1
-        self.from_real_gains = is_certain(self.mdp, policy)
         self.greedy.actions = as_actions(policy)
         if self.problem.trace:
             self.problem.trace(Round(self.rounds, self.greedy.actions.copy(), self.found.values))

@@ -6,7 +6,7 @@ from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid.mdp.backup import BEST, EPSILON, sweep
 from grid.mdp.error_bounds import residual_needed
-from grid.mdp.fast.chains import chain_of
+from grid.mdp.fast.chains import Chain, chain_of, sweep_chain
 from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import suits_outward_sweeps
 from grid.mdp.model import MDP, NO_ACTION
@@ -17,6 +17,7 @@ from grid.mdp.solutions import Estimate
 
 _MOST_STEPS = 1e9
 """Rounding error adds up over an episode. Past this length it would reach the sixth digit."""
+_FEW_SWEEPS = 8
 _MOST_ERROR = 1e-6
 """Relative to a value. Past it, a large value elsewhere is swamping this one."""
 _LEAST_GAIN = 1e-10
@@ -78,21 +79,19 @@ def rest_where_better(mdp: MDP, actions: Ints, values: Floats) -> tuple[Ints, bo
 def solve_values(problem: Problem, policy: Floats, start: Floats | None) -> Estimate:
     """V = r + P V, with how far each value may be off."""
     mdp = problem.mdp
-    idle, infinite = _classify(mdp, policy)
-    _refuse_infinite(mdp, infinite, "the policy may never finish")
-    directed = mdp.states > FEW_STATES and suits_outward_sweeps(mdp) and is_certain(mdp, policy)
-    order = outward_order(mdp, 1, policy > 0) if directed else mdp.successors_first
-    chain = chain_of(mdp, 1.0, policy, order[~idle[order]])
+    chain, idle = _finishing_chain(mdp, policy)
     system = LinearSystem(mdp, chain)
     steps = _most_steps(system, idle)
     horizon = max(1.0, float(steps.max()))
 
+    if start is None:  # As if every step paid the average.
+        start = 0.9 * steps * chain.reward.sum() / max(1.0, chain.stretch[~idle].sum())
+    start = np.where(idle, 0.0, start)
     # Policy iteration has no other proof than its margins, so it gets all that rounding allows.
-    start = np.zeros(mdp.states) if start is None else np.where(idle, 0.0, start)
     values = system.solve(
         chain.reward,
         start,
-        0.0 if is_certain(mdp, policy) else residual_needed(problem, start, horizon) / 2,
+        0.0 if is_certain(mdp, policy) else residual_needed(problem, start, horizon),
     )
     residuals = _residuals(mdp, policy, values)
     error = steps * residuals.max()
@@ -101,6 +100,24 @@ def solve_values(problem: Problem, policy: Floats, start: Floats | None) -> Esti
         values = system.solve_directly(chain.reward)
         error = system.solve_directly(chain.stretch * _residuals(mdp, policy, values))
     return Estimate(values, 0, error, horizon)
+
+
+def _finishing_chain(mdp: MDP, policy: Floats) -> tuple[Chain, Bools]:
+    """The policy's chain without the idle states, and those. Infinite values are refused."""
+    large = mdp.states > FEW_STATES
+    if large and not suits_outward_sweeps(mdp):
+        # A few sweeps from the exits mostly reach every state, and sooner than a search does.
+        chain, (may_end, reached) = chain_of(mdp, 1.0, policy), np.zeros((2, mdp.states))
+        may_end[mdp.exits[policy.ravel()[mdp.exits] > 0] // mdp.actions] = 1
+        for _ in range(_FEW_SWEEPS):
+            sweep_chain(chain, may_end, reached, reached)
+            if np.all((reached > 0) | mdp.terminal):
+                return chain, mdp.terminal
+    idle, infinite = _classify(mdp, policy)
+    _refuse_infinite(mdp, infinite, "the policy may never finish")
+    directed = large and suits_outward_sweeps(mdp) and is_certain(mdp, policy)
+    order = outward_order(mdp, 1, policy > 0) if directed else mdp.successors_first
+    return chain_of(mdp, 1.0, policy, order[~idle[order]]), idle
 
 
 def _most_steps(system: LinearSystem, idle: Bools) -> Floats:
