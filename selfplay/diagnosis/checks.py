@@ -86,8 +86,13 @@ def sign_flipped(case: Case) -> str | None:
             f"winning moves are positive, but {spoiled:,} of {len(sure_wins):,} moves that make "
             "sure of one are negative"
         )
-    best_draw = evidence.of(evidence.draws).max(initial=max(0, evidence.start))
-    if np.sum(losses > best_draw + 0.3 * np.abs(wins).max(initial=0)) >= 3:
+    draws = evidence.of(evidence.draws)
+    best_draw = draws.max(initial=max(0, evidence.start))
+    is_high = losses > best_draw + 0.3 * np.abs(wins).max(initial=0)
+    # They might instead be coming down from a high start that no entry still shows. But then
+    # draws would have moved as well, and no loss would be above every win.
+    have_risen = len(draws) == 0 or losses.max(initial=0) > wins.max(initial=0)
+    if is_high.sum() >= 3 and have_risen and losses.min() > 0:
         return f"moves that are sure to lose have risen to {losses.max():.3g}, above every draw"
     return None
 

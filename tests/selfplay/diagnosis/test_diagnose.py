@@ -76,6 +76,12 @@ def test_a_step_size_that_overshoots():
     assert names(learn(alpha=2.5, episodes=4000)) == ["diverged"]
 
 
+def test_losses_on_their_way_down_from_an_unseen_start_are_no_flipped_sign():
+    table = true_table("X", 0.9, (1, 0.01, -5))
+    sure_losses = [key for key, value in table.items() if value == -5]
+    assert names(table | dict.fromkeys(sure_losses[::2], 0.4)) == []
+
+
 def test_a_learner_that_never_explores():
     assert names(learn(epsilon=0)) == ["too-little-exploration"]
 
