@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
+from grid._support.shown import Shown
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
 from selfplay.judging.truth import true_values
@@ -31,7 +32,7 @@ class MoveReport:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Shown, view="selfplay.show.views:ExplanationView"):
     name: str
     board: Board
     moves: list[MoveReport]

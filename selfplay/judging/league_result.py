@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from grid._support.shown import Shown
 from selfplay.judging.tournament import Tournament, tournament
 from selfplay.judging.verdicts import Evaluation, evaluate
 from selfplay.players.agent import Agent
@@ -11,7 +12,7 @@ from selfplay.training.plan import Plan
 
 
 @dataclass(frozen=True)
-class LeagueResult:
+class LeagueResult(Shown, view="selfplay.show.views:LeagueView"):
     agents: list[Agent]
     verdicts: list[Evaluation]
     tournament: Tournament

@@ -11,6 +11,7 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
+from grid._support.shown import Shown
 from selfplay.game.rules import Game, O, X
 from selfplay.judging.entrants import Entrant, EntrantLike, Entrants, gather_entrants
 from selfplay.judging.pairings import Meeting, Pairing, Referee
@@ -43,7 +44,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Tournament:
+class Tournament(Shown, view="selfplay.show.views:TournamentView"):
     game: Game
     openings: int
     games: list[Pairing]

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from grid._support.errors import InputError, require_seed, require_whole
+from grid._support.shown import Shown
 from selfplay.exact import passes
 from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
 from selfplay.game.board import Board
@@ -84,7 +85,7 @@ def all_hold(claims: list[bool | None]) -> bool | None:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Shown, view="selfplay.show.views:EvaluationView"):
     name: str
     against: str
     game: Game

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from grid._support.shown import Shown
 from grid._support.words import counted
 from grid.worlds.world import GridWorld
 from selfplay.judging.verdicts import seat_as_json
@@ -36,7 +37,7 @@ def budget_in_words(plans: list[Plan]) -> str:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Shown, view="selfplay.show.views:ComparisonView"):
     study: Study
     settings: dict[str, dict[str, Any]]
     """By variant."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
+from grid._support.shown import Shown
 from selfplay.learning.settings import Settings
 from selfplay.patterns.weights import PatternTables
 from selfplay.players.pattern_player import PatternPlayer
@@ -81,7 +82,7 @@ def divergence_note(name: str, values: Floats, limit: float) -> list[str]:
     ]
 
 
-class Agent(Player):
+class Agent(Player, Shown, view="selfplay.show.views:AgentView"):
     """A player that was trained here."""
 
     training: Training
@@ -111,10 +112,6 @@ class Agent(Player):
     @property
     def unbeatable_from(self) -> int | None:
         return self.history.unbeatable_from(self.seats)
-
-    def __repr__(self) -> str:
-        seats = " and ".join("XO"[seat] for seat in self.seats)
-        return f"<Agent {self.name}: {seats} on {self.game}, {self.training.episodes:,} episodes>"
 
 
 class TableAgent(Agent, TablePlayer):

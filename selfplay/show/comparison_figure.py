@@ -15,11 +15,16 @@ from selfplay.show.curve_panels import add_legend, curve_panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _DASHES = ("-", "--", ":", "-.")
 
 
 def plot_comparison(result: Comparison, path: Path, force: bool) -> None:
+    save_figure(comparison_figure(result), path, force)
+
+
+def comparison_figure(result: Comparison) -> "Figure":
     study, variants = result.study, list(result.summary)
     seeds = len(result.runs) // len(variants)
     titles = [*study.panels.values(), *(["the commonest greedy path"] if study.world else [])]
@@ -47,7 +52,7 @@ def plot_comparison(result: Comparison, path: Path, force: bool) -> None:
     if study.world:
         _draw_paths(panels[-1], study.world, result)
     add_legend(figure, panels[0])
-    save_figure(figure, path, force)
+    return figure
 
 
 def _frame_returns(panel: "Axes", optimum: float, means: "np.ndarray") -> None:

@@ -36,7 +36,8 @@ def show_comparison(result: Comparison) -> None:
         say(note, "italic")
     if len(variants) > 1:
         _differences(result, seeds)
-    saved(result.files)
+    if result.files:
+        saved(result.files)
 
 
 def _name(result: Comparison, variant: str) -> str:

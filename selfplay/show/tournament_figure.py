@@ -1,17 +1,25 @@
 """The picture of a tournament: its cross table."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grid._support.figures import literal, new_figure, save_figure
 from selfplay.judging.tournament import Tournament
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_NUMBERED = 12
 _MOST_NAMED = 40
 
 
 def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
+    save_figure(cross_table_figure(tournament), path, force)
+
+
+def cross_table_figure(tournament: Tournament) -> "Figure":
     *seated, scores = tournament.cross_table()
     x_names, o_names = ([literal(name[-30:]) for name in names] for names in seated)
     names, count = x_names + o_names, max(scores.shape)
@@ -36,4 +44,4 @@ def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
             score = scores[row, column]
             colour = "white" if abs(score - 0.5) > 0.3 else "black"
             panel.text(column, row, f"{score:.3f}", ha="center", va="center", color=colour, size=9)
-    save_figure(figure, path, force)
+    return figure

@@ -1,6 +1,7 @@
 """The picture of a league: its learning curves."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,8 +11,15 @@ from selfplay.players.agent import Agent
 from selfplay.show.curve_panels import add_legend, curve_panels
 from selfplay.training.arenas.large_board import CURVE_GAMES
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
+    save_figure(learning_curves_figure(agents), path, force)
+
+
+def learning_curves_figure(agents: list[Agent]) -> "Figure":
     seats, exact = agents[0].seats, agents[0].history.exact
     titles = [f"% won as {'XO'[seat]} against random" for seat in seats]
     figure, panels = curve_panels(
@@ -33,4 +41,4 @@ def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
             proved = np.flatnonzero(episodes == agent.unbeatable_from).tolist()
             panels[-1].plot(episodes, blunders, marker="o", markevery=proved)
     add_legend(figure, panels[0])
-    save_figure(figure, path, force)
+    return figure

@@ -30,15 +30,17 @@ def show_league(result: LeagueResult) -> None:
             f"as {'XO'[seat]}, {verdict_words(report)}" for seat, report in verdict.seats.items()
         ]
         say(f"{agent.name}: {'; '.join(seats)}")
-    saved(result.files)
-    _how_to_play(result.files[0])
+    if result.files:
+        saved(result.files)
+        _how_to_play(result.files[0])
 
 
-def show_trained(agent: Agent, verdict: Evaluation, path: Path, traced: bool) -> None:
+def show_trained(agent: Agent, verdict: Evaluation, path: Path | None, traced: bool) -> None:
     training = agent.training
+    took = f" in {agent.seconds:.3f} s" if agent.seconds else ""  # A file does not keep it.
     say(
         f"Trained {agent.name} on {agent.game} against {training.against} for "
-        f"{counted(training.episodes, 'episode')} in {agent.seconds:.3f} s."
+        f"{counted(training.episodes, 'episode')}{took}."
     )
     say(starts_in_words(agent))
     if traced:
@@ -49,8 +51,9 @@ def show_trained(agent: Agent, verdict: Evaluation, path: Path, traced: bool) ->
     show_evaluation(verdict)
     if agent.unbeatable_from is not None:
         say(f"It stayed unbeatable from episode {agent.unbeatable_from:,}.")
-    saved([path])
-    _how_to_play(path)
+    if path:
+        saved([path])
+        _how_to_play(path)
 
 
 def _opponents(agents: list[Agent]) -> None:

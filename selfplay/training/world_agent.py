@@ -11,6 +11,7 @@ from grid import Solution, value_iteration
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
+from grid._support.shown import Shown
 from selfplay.learning.settings import Settings
 from selfplay.players.agent import divergence_note
 from selfplay.storage.archive import read_archive, write_archive
@@ -30,7 +31,7 @@ class WorldTable:
 
 
 @dataclass(eq=False)
-class WorldAgent:
+class WorldAgent(Shown, view="selfplay.show.views:WorldAgentView"):
     name: str
     world: World
     table: WorldTable
@@ -64,9 +65,6 @@ class WorldAgent:
         horizon = 1 / (1 - settings.gamma) if settings.gamma < 1 else 100 * self.world.step_limit
         limit = abs(mdp.outcomes.reward).max() * horizon + abs(settings.initial_value)
         return divergence_note(self.name, self.q[mdp.legal], limit)
-
-    def __repr__(self) -> str:
-        return f"<WorldAgent {self.name} on {self.world}, {self.episodes[-1]:,} episodes>"
 
 
 def save_world_agent(agent: WorldAgent, path: PathLike, force: bool = False) -> None:
