@@ -45,9 +45,14 @@ def _time(solve: Callable[..., Any], mdp: grid.MDP, *arguments: Any) -> tuple[fl
 
 
 def _beside_quantecon(job: str, mdp: grid.MDP, gamma: float, target: float) -> None:
+    # At γ 0.999 its value iteration needs 20,000 sweeps, so there it is not tried.
+    methods = ("mpi", "vi") if gamma < 0.999 else ("mpi",)
     ours, values = _time(grid.value_iteration, mdp, gamma)
     report_speed(
-        job, ours, *peers.best_of_quantecon(peers.for_quantecon(mdp, gamma), values), target
+        job,
+        ours,
+        *peers.best_of_quantecon(peers.for_quantecon(mdp, gamma), values, methods),
+        target,
     )
 
 

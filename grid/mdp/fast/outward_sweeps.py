@@ -15,8 +15,9 @@ from grid.mdp.policies import outward_order
 from grid.mdp.problem import Problem
 from grid.mdp.reachability import predecessors
 
-_BACKUPS_A_STATE = 300
-"""About what a few linear solves cost. Sweeps that have not settled by then give way to one."""
+_BACKUPS_FOR_BEST, _BACKUPS_FOR_POLICY, _BACKUPS_FOR_FEW = 300, 25, 5
+"""For each state. Sweeps that have not settled by then have cost as much as the linear solves
+that they give way to: several for the best values, and one for a policy's."""
 BLOCK = 64
 """Stale states are flagged in blocks as well, so that a sweep can skip settled regions."""
 
@@ -68,7 +69,9 @@ class OutwardSweeps:
             ring = 1 + isqrt(len(self.order)) // BLOCK
             stride = ring * max(0.5, 3 * sureness**2)
 
-        budget = mdp.states * (_BACKUPS_A_STATE if mdp.states > FEW_STATES else 5)
+        patient = self.policy is BEST or mdp.deterministic  # Only sweeps keep tiny values exact.
+        backups = _BACKUPS_FOR_BEST if patient else _BACKUPS_FOR_POLICY
+        budget = mdp.states * (backups if mdp.states > FEW_STATES else _BACKUPS_FOR_FEW)
         sweeps = 0
         while budget > 0 and agenda.stale_block.any():
             sweeps += 1
