@@ -1,20 +1,23 @@
 """Measure selfplay and grid beside their peers, in one run. Needs the `benchmark` extra.
 
-    python scripts/benchmark.py [league] [laboratory] [large-board] [planning] [commands] [class]
+    python scripts/benchmark.py [PART ...]
 
-All parts take about a quarter of an hour. Run nothing else meanwhile.
+All parts together take about an hour. Run nothing else meanwhile.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, learning, planning, tables
+from benchmarks import commands, large_boards, learning, planning, tables
 
 PARTS = {
     "league": learning.league,
     "laboratory": learning.laboratory,
-    "large-board": learning.large_board,
+    "4x4": learning.four_by_four,
+    "connect-four": large_boards.connect_four,
+    "strong": large_boards.strong_connect_four,
+    "other-boards": large_boards.other_boards,
     "planning": planning.run,
     "commands": commands.run,
     "class": tables.run,
@@ -24,7 +27,7 @@ PARTS = {
 def main() -> None:
     names = sys.argv[1:] or list(PARTS)
     if not set(names) <= set(PARTS):
-        sys.exit(__doc__)
+        sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
     for name in names:
         print(f"\n## {name}\n\n| job | ours | beside | ratio (target) | |\n|---|---|---|---|---|")
         with tempfile.TemporaryDirectory() as folder:

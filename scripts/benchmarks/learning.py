@@ -79,6 +79,15 @@ def laboratory(folder: Path) -> None:
     whole = python(*command, folder=folder, repeats=3).seconds
     report_speed("the same as a whole process, files included", whole, theirs, peer, None)
 
+    for number in range(30):
+        answer = f"board.legal_moves[{number} % len(board.legal_moves)]"
+        (folder / f"bot{number}.py").write_text(f"def move(board):\n    return {answer}\n")
+    bots = [f"bot{number}.py:move" for number in range(30)]
+    report(
+        "`tournament` of 30 functions",
+        f"{python(*SELFPLAY, 'tournament', *bots, folder=folder).seconds:.1f} s",
+    )
+
     for seed in range(200):
         agent = selfplay.train(preset="textbook", episodes=20_000, seed=seed)
         selfplay.export(agent, folder / f"class/{seed}.csv")
@@ -86,19 +95,25 @@ def laboratory(folder: Path) -> None:
     report("`tournament` of 200 CSV tables", f"{ranking.seconds:.1f} s")
 
 
-def large_board(folder: Path) -> None:
+def four_by_four(folder: Path) -> None:
     runs = [float(python("-c", _SOLVE_4X4, folder=folder).output) for _ in range(5)]
     solving, theirs = statistics.median(runs), openspiel.value_iteration_seconds()
     report_speed("enumerate and solve 4×4", solving, theirs, "`value_iteration` on 3×3", 1)
 
-    command = (*SELFPLAY, "league", "--game", "4x4x4", "--exploiter", "--out", "large", "--json")
+    command = (*SELFPLAY, "league", "--game", "4x4x4", "--out", "large", "--json")
     run = python(*command, folder=folder)
     agents = json.loads(run.output)["agents"]
-    proved = sum(agent[seat]["unbeatable"] for agent in agents for seat in "xo")
-    report("`league` on 4×4: seats proved unbeatable", f"{proved} of 6", met=proved == 6)
+    proved = sum(
+        agent[seat]["blunders"] == agent[seat]["missed_wins"] == 0
+        for agent in agents
+        for seat in "xo"
+    )
+    report(
+        "`league` on 4×4: seats with no blunder or missed win", f"{proved} of 6", met=proved == 6
+    )
     theirs = openspiel.exploitability_seconds()
-    report_cost("`league` on 4×4", run.seconds, theirs, "`exploitability` on 3×3", 10)
-    report_memory("`league` on 4×4, peak memory", run.megabytes, 1500)
+    report_cost("`league` on 4×4", run.seconds, theirs, "`exploitability` on 3×3", 3)
+    report_memory("`league` on 4×4, peak memory", run.megabytes, 1000)
 
     prompt, answer = sorted(_play(folder / "large/sarsa.npz") for _ in range(5))[2]
     report_cost("`play` on 4×4 to its first prompt", prompt, solving, "solving", 3)

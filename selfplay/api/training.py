@@ -54,8 +54,8 @@ def train(
     if destination:
         destination.check(paths)
 
-    with run_league(plan, destination, paths, given, progress, None, traced, history) as run:
-        return run.agents()[0]
+    with run_league(plan, destination, paths, given, progress, None, traced, history) as agents:
+        return agents[0]
 
 
 def league(
@@ -87,10 +87,8 @@ def league(
         destination.check(tables + pictures)
         replace = destination.may_replace
 
-    with run_league(plan, destination, tables, given, progress, workers, None, history) as run:
-        agents, seconds = run.agents(), run.seconds
-        run.members.clear()  # Their working tables are as large as the agents.
-        result = judge_league(plan, agents, tables + pictures, seconds)
+    with run_league(plan, destination, tables, given, progress, workers, None, history) as agents:
+        result = judge_league(plan, agents, tables + pictures)
         if pictures:
             plot_learning_curves(agents, pictures[0], replace)
             plot_cross_table(result.tournament, pictures[1], replace)

@@ -22,9 +22,7 @@ class LeagueResult(Shown, view="selfplay.show.views:LeagueView"):
     """Spent on learning alone, summed over the learners."""
 
 
-def judge_league(
-    plan: Plan, agents: list[Agent], files: list[Path], seconds: float
-) -> LeagueResult:
+def judge_league(plan: Plan, agents: list[Agent], files: list[Path]) -> LeagueResult:
     """The agents meet each other, their fixed opponents and the built-in players."""
     game = agents[0].game
     built_in = built_in_names(game)
@@ -37,4 +35,6 @@ def judge_league(
     ]
     result = tournament([*agents, *fixed, *built_in])
     result.notes.extend(note for note in plan.notes if note not in result.notes)
-    return LeagueResult(agents, list(map(evaluate, agents)), result, files, seconds)
+    return LeagueResult(
+        agents, list(map(evaluate, agents)), result, files, sum(agent.seconds for agent in agents)
+    )

@@ -6,8 +6,12 @@ numbers. Index arrays are unsigned, which spares the compiled code its tests for
 
 from typing import NamedTuple
 
+import numpy as np
+
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import compiled_methods
+
+_ONE_OVER = np.array([0.0, *(1 / ties for ties in range(1, 17))], np.float32)
 
 
 @compiled_methods
@@ -82,11 +86,18 @@ class OneSlot(NamedTuple):
 
 @compiled_methods
 class Policies(NamedTuple):
-    """Rivals that do not learn: each is a row with a probability for every move."""
+    """Rivals that do not learn. Each is a row, with an entry for every move."""
 
-    rows: Floats
+    greedy: Ints
+    """The first rows, in a byte a move: 0 if it is not played, else among how many it ties."""
+    fixed: Floats
+    """The other rows: probabilities."""
 
     def fill_chances(self, row: int, state: int, first: int, chances: Floats) -> None:
         """Fill `chances` with those of the moves from `first` on."""
-        for action in range(len(chances)):
-            chances[action] = self.rows[row, first + action]
+        if row < len(self.greedy):
+            for action in range(len(chances)):
+                chances[action] = _ONE_OVER[self.greedy[row, first + action]]
+        else:
+            for action in range(len(chances)):
+                chances[action] = self.fixed[row - len(self.greedy), first + action]

@@ -75,10 +75,6 @@ class League:
         return sum(member.learner.episodes for member in self.members)
 
     @property
-    def seconds(self) -> float:
-        return sum(member.seconds for member in self.members)
-
-    @property
     def finished(self) -> bool:
         return self.round == self.rounds
 
@@ -118,7 +114,7 @@ class League:
         frozen = arena.freeze(learner)
         member.measures[self.round + 1] = arena.measure(learner, frozen)
         needed = self.roster.rows_to_refresh(index, self.round + 1)
-        return frozen.astype(self.rows.dtype, copy=False) if needed else None
+        return arena.as_row(frozen) if needed else None
 
     def _play(self, member: Member, matches: Matches, until: int, sweeping: bool) -> None:
         learner, arena = member.learner, self.arena
@@ -157,8 +153,8 @@ class League:
         learner.play(matches, arena.starts(learner, 0), until=0)  # Compiles, off the clock.
 
         frozen = arena.freeze(learner)
-        for row in self.roster.rows_of(index):
-            self.rows[row] = frozen
+        if rows := self.roster.rows_of(index):
+            self.rows[rows] = arena.as_row(frozen)
         first = np.array(arena.measure(learner, frozen))
         measures = np.zeros((self.rounds + 1, *first.shape))
         measures[0] = first

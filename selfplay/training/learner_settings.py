@@ -53,7 +53,7 @@ class SettingsChooser:
 
         wanted = inherited | given
         run = _circumstances(plan, algorithm, rivals, wanted)
-        base = self._presets.settings(preset, plan.task, run.patterns, wanted.get("symmetry", True))
+        base = self._presets.settings(preset, plan.task, run.patterns)
         run = run._replace(has_openings=wanted.get("random_openings", base.random_openings) > 0)
         kept = self._presets.recorded_though_idle if run.on_board else ()
         chosen = {
@@ -82,7 +82,7 @@ class SettingsChooser:
                 self._idle.setdefault(flag_text(name), "every learner has a value of its own")
         if "lam" not in given and chosen["n"] > 1:
             chosen["lam"] = 0.0
-        settings = _with_room_for_sweep(Settings(**chosen), plan, "final_sweep" in given)
+        settings = _with_room_for_sweep(Settings(**chosen), plan, given)
         _refuse_clashes(settings, run)
         return algorithm, settings
 
@@ -107,15 +107,19 @@ def _circumstances(
     )
 
 
-def _with_room_for_sweep(settings: Settings, plan: Plan, asked_for: bool) -> Settings:
-    """A budget that the user has made too small for the final sweep goes without it."""
+def _with_room_for_sweep(settings: Settings, plan: Plan, given: dict[str, Any]) -> Settings:
+    """The final sweep's episodes come on top of a preset's, but out of a budget that is given.
+    One that is too small for them goes without."""
     if not settings.final_sweep or not isinstance(plan.task, Game):
         return settings
-    moves = enumerate_game(plan.task, settings.symmetry).moves
-    if settings.episodes > moves:
+    graph = enumerate_game(plan.task, settings.symmetry)
+    entries = graph.positions if settings.afterstates else graph.moves
+    if "episodes" not in given:
+        return replace(settings, episodes=settings.episodes + entries)
+    if settings.episodes > entries:
         return settings
-    if asked_for:
-        raise InputError(f"--final-sweep needs more than {moves:,} episodes for each learner")
+    if "final_sweep" in given:
+        raise InputError(f"--final-sweep needs more than {entries:,} episodes for each learner")
     return replace(settings, final_sweep=False)
 
 

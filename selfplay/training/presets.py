@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from grid._support.errors import InputError
-from selfplay.exact.graph import enumerate_game
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.settings import Settings
 from selfplay.patterns.shapes import choose_shapes
@@ -60,13 +59,11 @@ class Presets:
     def __init__(self, used: dict[str, dict[str, Any]] | None = None) -> None:
         self.used = used or {}
 
-    def settings(
-        self, preset: str, task: Game | World, patterns: bool, symmetric: bool
-    ) -> Settings:
+    def settings(self, preset: str, task: Game | World, patterns: bool) -> Settings:
         name = task.fingerprint if isinstance(task, World) else task
-        key = f"{preset} {name}" + " patterns" * patterns + " symmetric" * symmetric
+        key = f"{preset} {name}" + " patterns" * patterns
         if key not in self.used:
-            self.used[key] = vars(_defaults(preset, task, patterns, symmetric))
+            self.used[key] = vars(_defaults(preset, task, patterns))
         return Settings.from_stored(self.used[key])
 
 
@@ -74,7 +71,7 @@ def default_opponent(preset: str, patterns: bool) -> str:
     return SELF if patterns else {"textbook": "random", "quick": SELF}.get(preset, LEAGUE)
 
 
-def _defaults(preset: str, task: Game | World, patterns: bool, symmetric: bool) -> Settings:
+def _defaults(preset: str, task: Game | World, patterns: bool) -> Settings:
     if isinstance(task, World):
         base = CONTROL if task.followed is None else PREDICTION
         episodes = min(max(base.episodes, _EPISODES_PER_PAIR * len(task.pairs)), 1_000_000)
@@ -85,9 +82,7 @@ def _defaults(preset: str, task: Game | World, patterns: bool, symmetric: bool) 
         raise InputError("--preset strong is for patterns; with a whole table, use the default")
     if preset != "default":
         return TEXTBOOK if preset == "textbook" else _QUICK
-    if task == TIC_TAC_TOE:
-        return _TIC_TAC_TOE
-    return replace(_ANY_TABLE, episodes=_ANY_TABLE.episodes + enumerate_game(task, symmetric).moves)
+    return _TIC_TAC_TOE if task == TIC_TAC_TOE else _ANY_TABLE
 
 
 def _for_patterns(preset: str, game: Game) -> Settings:

@@ -19,11 +19,9 @@ _LARGE = Settings(4_000_000, "0.6:0.05", "0.01:0@500000", 1.0, 1, False, True, 0
 class ReleasedPresets(Presets):
     recorded_though_idle = ("o_noise", "x_noise")
 
-    def settings(
-        self, preset: str, task: Game | World, patterns: bool, symmetric: bool
-    ) -> Settings:
+    def settings(self, preset: str, task: Game | World, patterns: bool) -> Settings:
         if patterns or preset == "strong":
-            return super().settings(preset, task, patterns, symmetric)
+            return super().settings(preset, task, patterns)
         if isinstance(task, World):
             if task.followed is None:
                 return Settings(10_000, "0.2:0.02:exp", 0.1, task.gamma)

@@ -92,8 +92,8 @@ def run_league(
     workers: int | None = None,
     traced_episode: int | None = None,
     snapshots: Path | None = None,
-) -> Iterator[League]:
-    """Play the league to its end and save its agents. On Ctrl-C, save them and a checkpoint.
+) -> Iterator[list[Any]]:
+    """Play the league, then save and yield its agents. On Ctrl-C, save them and a checkpoint.
 
     The run can be resumed until the caller, who may have more to save, leaves the block.
     """
@@ -128,10 +128,11 @@ def run_league(
 
         if not league.finished:
             checkpoint()
+        agents = league.agents()
         # Stopped before the first game, there is nothing worth replacing an older agent with.
         if destination and league.episodes:
             try:
-                for agent, path in zip(league.agents(), agent_paths, strict=True):
+                for agent, path in zip(agents, agent_paths, strict=True):
                     save(agent, path, destination.may_replace)
             except InputError as error:
                 with suppress(InputError):
@@ -140,7 +141,7 @@ def run_league(
         if not league.finished:
             raise Interrupted(f"Stopped after {league.episodes:,} of {plan.episodes:,} episodes.")
 
-        del league.rows  # On a large board they would crowd whatever comes next.
-        yield league
+        del league.rows, league.members  # On a large board they would crowd whatever comes next.
+        yield agents
         if destination:
             destination.checkpoint.unlink(missing_ok=True)

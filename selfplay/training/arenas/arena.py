@@ -7,7 +7,7 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from selfplay.learning.algorithms import Algorithm
-from selfplay.learning.graph_task import OneSlot, Policies
+from selfplay.learning.graph_task import OneSlot
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import FREE_CHOICE, Starts
 from selfplay.learning.settings import Settings
@@ -43,10 +43,11 @@ class Arena(ABC):
 
     @abstractmethod
     def new_rows(self, learning: int) -> Any:
-        """Room for `learning` frozen learners, and after them the plan's fixed players."""
+        """Room for `learning` frozen learners. The plan's fixed players are numbered after them."""
 
+    @abstractmethod
     def rivals(self, rows: Any, learner: Learner) -> Any:
-        return Policies(rows)
+        """All of those, as the loop meets them."""
 
     @abstractmethod
     def starts(self, learner: Learner, episodes: int) -> Starts:
@@ -54,7 +55,10 @@ class Arena(ABC):
 
     @abstractmethod
     def freeze(self, learner: Learner) -> Any:
-        """The learner's greedy play as it stands, as a row."""
+        """The learner's greedy play as it stands."""
+
+    def as_row(self, frozen: Any) -> Any:
+        return frozen
 
     @abstractmethod
     def measure(self, learner: Learner, frozen: Any) -> Any:

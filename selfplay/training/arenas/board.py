@@ -1,6 +1,5 @@
 """What both kinds of board share: agents, their records, and pattern tables as features."""
 
-from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -25,9 +24,6 @@ class BoardArena(Arena):
     def __init__(self, plan: Plan, game: Game) -> None:
         super().__init__(plan)
         self.game = game
-
-    @abstractmethod
-    def table_agent(self, learner: Learner, training: Training, history: History) -> Agent: ...
 
     def shapes(self, settings: Settings) -> tuple[Shape, ...]:
         source = self.plan.start_from
@@ -81,7 +77,8 @@ class BoardArena(Arena):
             progress.opponents,
             plan.start_from and plan.start_from.name,
         )
-        history = History(progress.episodes, progress.measures)
-        if settings.patterns:
-            return PatternAgent(name, self.pattern_tables(learner), plan.seats, training, history)
-        return self.table_agent(learner, training, history)
+        return self.recorded(learner, training, History(progress.episodes, progress.measures))
+
+    def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
+        tables = self.pattern_tables(learner)
+        return PatternAgent(training.algo, tables, self.plan.seats, training, history)

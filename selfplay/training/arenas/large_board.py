@@ -13,7 +13,6 @@ from selfplay.learning.loop_state import RANDOM, Matches, Q, Starts
 from selfplay.learning.settings import Settings
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.played_out import FrozenNetworks, new_task
-from selfplay.players.agent import Agent, History, Training
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.pattern_player import PatternPlayer
 from selfplay.training.arenas.arena import starts_from
@@ -107,9 +106,6 @@ class LargeBoard(BoardArena):
         referee.play(matches, starts_from([0, 0], CURVE_OPENINGS), 2 * CURVE_GAMES)
         odds = np.array([results[X], results[O, ::-1]]) / CURVE_GAMES
         return np.column_stack([odds, [np.nan, np.nan]])
-
-    def table_agent(self, learner: Learner, training: Training, history: History) -> Agent:
-        raise AssertionError("a large board has no whole table")
 
     def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
         return trace_played_out(self.game, learner.task, list(learner.last_updates()))

@@ -7,15 +7,16 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
+from grid._support.jit import kernel
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm
-from selfplay.learning.graph_task import GraphTask, OneSlot
+from selfplay.learning.graph_task import GraphTask, OneSlot, Policies
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import Q, Starts
 from selfplay.learning.settings import Settings
-from selfplay.players.agent import History, TableAgent, Training
+from selfplay.players.agent import Agent, History, TableAgent, Training
 from selfplay.players.pattern_player import greedy_policy
 from selfplay.players.table_player import TablePlayer
 from selfplay.tables.layouts import Layout, Slots, assign_slots
@@ -24,7 +25,7 @@ from selfplay.training.arenas.arena import new_table, preload, starts_from
 from selfplay.training.arenas.board import BoardArena
 from selfplay.training.continuing import ASSUMED_VISITS
 from selfplay.training.plan import Plan
-from selfplay.training.rounds import count_rounds
+from selfplay.training.rounds import LONGEST_ROUND, count_rounds
 from selfplay.training.trace import TracedUpdate, trace_on_graph
 
 _SLOW_TO_MEASURE = 10_000_000
@@ -37,6 +38,9 @@ class ListedBoard(BoardArena):
         symmetric = [settings.symmetry for _, settings in plan.learners]
         symmetric += [player.symmetric for player in plan.fixed_players]
         self.graph = enumerate_game(game, all(symmetric))
+        self._fixed = np.empty((len(plan.fixed_players), self.graph.moves), np.float32)
+        for row, player in zip(self._fixed, plan.fixed_players, strict=True):
+            row[:] = player.policy(self.graph)
 
     def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
         features: Any
@@ -80,16 +84,16 @@ class ListedBoard(BoardArena):
 
     def count_rounds(self, settings: Settings) -> int:
         if settings.final_sweep and self.graph.moves > _SLOW_TO_MEASURE // 10:
-            return count_rounds(settings.episodes, few=True)
+            return count_rounds(settings.episodes, few=True, longest=10 * LONGEST_ROUND)
         # Against fixed opponents, rounds only serve the learning curve.
         few = not self.plan.in_league and self.graph.moves > _SLOW_TO_MEASURE
         return count_rounds(settings.episodes, few, 50_000 if settings.patterns else None)
 
-    def new_rows(self, learning: int) -> Floats:
-        rows = np.empty((learning + len(self.plan.fixed_players), self.graph.moves), np.float32)
-        for row, player in zip(rows[learning:], self.plan.fixed_players, strict=True):
-            row[:] = player.policy(self.graph)
-        return rows
+    def new_rows(self, learning: int) -> Ints:
+        return np.empty((learning, self.graph.moves), np.uint8)
+
+    def rivals(self, rows: Ints, learner: Learner) -> Policies:
+        return Policies(rows, self._fixed)
 
     def starts(self, learner: Learner, episodes: int) -> Starts:
         return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
@@ -113,8 +117,14 @@ class ListedBoard(BoardArena):
             return greedy_policy(self.pattern_tables(learner), self.graph)
         return self.graph.greedy(learner.features.weights[Q], self._slots(learner.settings).of_move)
 
-    def best_response(self, policy: Floats) -> Floats:
-        return passes.best_response(self.graph, policy, worst_case=True)
+    def as_row(self, frozen: Floats) -> Ints:
+        row = np.empty(len(frozen), np.uint8)
+        _count_ties(frozen, row)
+        return row
+
+    def best_response(self, row: Ints) -> Ints:
+        policy = self.graph.greedy(row)
+        return self.as_row(passes.best_response(self.graph, policy, worst_case=True))
 
     def measure(self, learner: Learner, frozen: Floats) -> list[tuple[float, ...]]:
         graph = self.graph
@@ -123,7 +133,9 @@ class ListedBoard(BoardArena):
             for seat, count in enumerate(passes.blunders(graph, frozen))
         ]
 
-    def table_agent(self, learner: Learner, training: Training, history: History) -> TableAgent:
+    def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
+        if training.settings.patterns:
+            return super().recorded(learner, training, history)
         settings, features, slots = (
             training.settings,
             learner.features,
@@ -131,19 +143,22 @@ class ListedBoard(BoardArena):
         )
         kept = (features.visits > 0) & np.isin(slots.seat, self.plan.seats, kind="table")
         layout = Layout(settings.afterstates, settings.symmetry)
-        values, default = features.weights[Q][kept], float(settings.initial_value)
-        table = Table(self.game, layout, slots.keys[kept], values, default)
-        visits = np.minimum(features.visits[kept], np.iinfo(np.uint16).max).astype(np.uint16)
-        return TableAgent(training.algo, table, self.plan.seats, training, history, visits)
+        keys = slots.keys if kept.all() else slots.keys[kept]
+        table = Table(
+            self.game, layout, keys, features.weights[Q][kept], float(settings.initial_value)
+        )
+        visits = np.empty(len(kept), np.uint16)
+        np.minimum(features.visits, np.iinfo(visits.dtype).max, out=visits, casting="unsafe")
+        return TableAgent(training.algo, table, self.plan.seats, training, history, visits[kept])
 
     def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
         return trace_on_graph(self.graph, list(learner.last_updates()))
 
-    def pack(self, row: Floats) -> Any:
+    def pack(self, row: Ints) -> Any:
         return np.packbits(row > 0)  # It is greedy, so knowing which moves it plays is enough.
 
-    def unpack(self, packed: Any) -> Floats:
-        return self.graph.greedy(np.unpackbits(packed, count=self.graph.moves))
+    def unpack(self, packed: Any) -> Ints:
+        return self.as_row(self.graph.greedy(np.unpackbits(packed, count=self.graph.moves)))
 
 
 @lru_cache(maxsize=2)
@@ -151,3 +166,9 @@ def task_of(graph: Graph) -> GraphTask:
     first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
     # A game pays only at its end. Zeros that are never written take no memory.
     return GraphTask(first_move, graph.seat, successor, np.zeros(graph.moves), graph.outcome)
+
+
+@kernel
+def _count_ties(policy: Floats, ties: Ints) -> None:
+    for move, chance in enumerate(policy):
+        ties[move] = int(1 / chance + 0.5) if chance > 0 else 0

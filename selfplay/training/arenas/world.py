@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from grid import evaluate_policy, expected_return
-from grid._support.arrays import Floats
+from grid._support.arrays import Ints
 from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.graph_task import Policies
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import LEARNER, Q, Starts
 from selfplay.learning.settings import Settings
@@ -31,8 +32,9 @@ class WorldArena(Arena):
         super().__init__(plan)
         self.world, self.mdp = world, world.mdp
         self.episodes_at_once = max(1, _MOST_STEPS_AT_ONCE // world.step_limit)
-        self._truth = None
+        self._truth, self._fixed = None, np.array([world.against_chance[1]] * 2, np.float32)
         if world.followed is not None:
+            self._fixed[_FOLLOWED_ROW, : len(world.pairs)] = world.followed.flat[world.pairs]
             self._truth = evaluate_policy(
                 self.mdp, world.followed, plan.learners[0][1].gamma
             ).values
@@ -54,12 +56,11 @@ class WorldArena(Arena):
     def count_rounds(self, settings: Settings) -> int:
         return count_rounds(settings.episodes, few=self.mdp.states > _SLOW_TO_MEASURE)
 
-    def new_rows(self, learning: int) -> Floats:
-        world = self.world
-        rows = np.array([world.against_chance[1]] * 2, np.float32)
-        if world.followed is not None:
-            rows[_FOLLOWED_ROW, : len(world.pairs)] = world.followed.flat[world.pairs]
-        return rows
+    def new_rows(self, learning: int) -> Ints:
+        return np.empty((0, 0), np.uint8)
+
+    def rivals(self, rows: Ints, learner: Learner) -> Policies:
+        return Policies(rows, self._fixed)
 
     def starts(self, learner: Learner, episodes: int) -> Starts:
         return starts_from([self.world.first_state])
