@@ -119,14 +119,17 @@ def test_gamma_one_is_the_limit_of_discounting(seed):
 @pytest.mark.parametrize(
     ("name", "ours"),
     [
-        ("FrozenLake-v1", "frozen-lake"),
-        ("FrozenLake8x8-v1", "frozen-lake-8x8"),
-        ("CliffWalking-v1", "cliff"),
-        ("Taxi-v4", None),
+        ("FrozenLake", "frozen-lake"),
+        ("FrozenLake8x8", "frozen-lake-8x8"),
+        ("CliffWalking", "cliff"),
+        ("Taxi", None),
     ],
 )
 def test_gymnasiums_tables_agree_with_quantecon(name, ours):
-    environment = pytest.importorskip("gymnasium").make(name)
+    gymnasium = pytest.importorskip("gymnasium")
+    environment = gymnasium.make(
+        max(key for key in gymnasium.registry if key.startswith(f"{name}-v"))
+    )
     markov = pytest.importorskip("quantecon.markov")
     table = environment.unwrapped.P
     over, actions = len(table), len(table[0])
