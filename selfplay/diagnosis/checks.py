@@ -175,6 +175,10 @@ def discount_forgotten(case: Case) -> str | None:
     evidence, gamma, win = case.evidence, case.gamma, case.win
     if gamma is None or gamma == 1 or win is None or win <= 0:
         return None
+    # Draws that fade towards 0 began above it, and so may any entry that looks too high.
+    draws = evidence.of(evidence.draws)
+    if evidence.start == 0 and len(draws) and 0 < draws.min() < 1e-3 * draws.max():
+        return None
     draw = case.rewards.draw if case.rewards else reward_of(evidence, evidence.draws).value
     ceiling = evidence.best_case(Rewards(win, draw, min(draw, 0)), gamma)
     ceiling = np.maximum(ceiling, evidence.highest_start)
