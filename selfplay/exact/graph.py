@@ -12,7 +12,7 @@ from grid._support.errors import InputError
 from grid._support.jit import inlined, kernel
 from selfplay.game.bit_rules import BitRules, Cells, first_cell
 from selfplay.game.board import Board
-from selfplay.game.rules import MAX_CELLS, Game, X, mark_codes
+from selfplay.game.rules import MOST_LISTED_CELLS, Game, X, mark_codes
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -135,7 +135,7 @@ def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
     """Find every position that play can reach."""
     if not game.enumerable:
         raise InputError(
-            f"this needs every position of the game, which can be listed up to {MAX_CELLS} cells; "
+            f"this needs every position of the game, which can be listed up to {MOST_LISTED_CELLS} cells; "
             f"{game} has {game.cells}"
         )
     cells = game.cells

@@ -8,7 +8,7 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import kernel
 from selfplay.exact.graph import Graph
-from selfplay.game.rules import MAX_CELLS, O, X
+from selfplay.game.rules import MOST_LISTED_CELLS, O, X
 
 _NOBODY = -1
 
@@ -59,7 +59,7 @@ def exploitability(graph: Graph, policy: Floats, seat: int) -> float:
 
 def worst_game(graph: Graph, policy: Floats, seat: int) -> tuple[int, list[int]]:
     """The worst that can happen to `seat` (+1, 0 or -1) and, if it is a loss, the shortest one."""
-    sooner_counts_more = graph.outcome * (2 * MAX_CELLS - graph.ply.astype(np.int8))
+    sooner_counts_more = graph.outcome * (2 * MOST_LISTED_CELLS - graph.ply.astype(np.int8))
     values = _backed_up(graph, sooner_counts_more, policy, seat, True)
     result = sign(seat) * int(np.sign(values[0]))
     position, line = 0, []

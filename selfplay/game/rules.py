@@ -19,7 +19,7 @@ from selfplay.game.bit_rules import BitRules, signed
 
 X, O = 0, 1  # noqa: E741
 SEAT_NAMES = ("x", "o")
-MAX_CELLS = 16
+MOST_LISTED_CELLS = 16
 """Up to here every position fits in memory, so everything about a game can be computed."""
 MOST_CELLS = 64
 """A set of cells must fit in one machine word."""
@@ -91,7 +91,7 @@ class Game:
     @property
     def enumerable(self) -> bool:
         """Whether all of its positions can be listed, so that nothing need be sampled."""
-        return self.cells <= MAX_CELLS
+        return self.cells <= MOST_LISTED_CELLS
 
     @property
     def most_positions(self) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
-from selfplay.game.rules import MAX_CELLS, SEAT_NAMES, Game
+from selfplay.game.rules import MOST_LISTED_CELLS, SEAT_NAMES, Game
 from selfplay.learning.settings import MOST_PATTERNS, Settings
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.shapes import MOST_PATTERN_CELLS
@@ -101,7 +101,7 @@ def _read_table(archive: Archive, game: Game, settings: Settings) -> Table:
     values = archive.array("values", np.float64, keys.size)
     if keys.ndim != 1 or values.shape != keys.shape or not np.isfinite(values).all():
         raise ValueError("it lacks a finite value for some key")
-    if not _are_keys(keys, 3**game.cells * (1 if layout.afterstates else MAX_CELLS)):
+    if not _are_keys(keys, 3**game.cells * (1 if layout.afterstates else MOST_LISTED_CELLS)):
         raise ValueError(f"its keys are out of order, or not those of game {game}")
     return Table(game, layout, keys, values, float(settings.initial_value))
 

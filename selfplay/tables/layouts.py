@@ -12,7 +12,7 @@ import numpy as np
 from grid._support.arrays import Ints
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
-from selfplay.game.rules import MAX_CELLS, Game, mark_codes
+from selfplay.game.rules import MOST_LISTED_CELLS, Game, mark_codes
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Layout:
             if self.afterstates:
                 board += mark * (3**image)[cell]
             else:
-                board = MAX_CELLS * board + image[cell]
+                board = MOST_LISTED_CELLS * board + image[cell]
             np.minimum(least, board, out=least)
         return least
 

@@ -145,4 +145,5 @@ def test_train_on_a_world_reports_saves_and_continues(run):
     again = run("selfplay train --world maze --from maze.npz --episodes 1 --json").json
     assert again["greedy_return"] == pytest.approx(0.59049)
     with np.load("maze.npz") as saved:
-        assert (saved["q"].shape, saved["policy"][14]) == ((16, 4), 1)
+        assert saved["q"].shape == (16, 4)
+        assert grid.evaluate("maze", saved["policy"]).values[0, 0] == pytest.approx(0.59049)

@@ -199,3 +199,13 @@ def test_a_file_that_appears_during_training_costs_neither_it_nor_the_run(monkey
     assert Path("a.npz").read_text() == "precious"
     monkeypatch.setattr(League, "play_round", None)  # Nothing is left to play.
     assert selfplay.train(out="a.npz", resume=True).training.episodes == 1000
+
+
+def test_an_interrupted_run_in_a_world_resumes_to_the_same_table(interrupt_at):
+    options = {"world": "frozen-lake", "slip": 0.5, "episodes": 2000}
+    whole = selfplay.train("double-q-learning", **options)
+    interrupt_at(12)
+    with pytest.raises(selfplay.Interrupted):
+        selfplay.train("double-q-learning", out="a.npz", **options)
+    parts = selfplay.train(out="a.npz", resume=True)
+    assert (parts.q.tolist(), parts.curves) == (whole.q.tolist(), whole.curves)
