@@ -19,8 +19,12 @@ from grid._support.options import (
     Start,
     StepReward,
     option,
+    output_option,
+    world_option,
 )
-from grid._support.terminal import new_app, run_command, to_json
+from grid._support.terminal import run_command, to_json
+from grid._support.topics import Topic
+from grid._support.typer_app import new_app
 
 if TYPE_CHECKING:
     from grid.worlds.results import Result
@@ -32,18 +36,29 @@ _POLICIES = "random, up, right, down, left, or a file of arrows"
 Map = Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)]
 Tolerance = Annotated[
     float | None,
-    option("The largest error allowed. Default: 1e-6, if rounding allows.", metavar="T"),
+    option(
+        "The largest error allowed. Default: 1e-6, if rounding allows.",
+        metavar="T",
+        topic=Topic.SWEEPS,
+    ),
 ]
-TraceFlag = Annotated[bool, option("Print every sweep and round.", "--trace")]
+TraceFlag = Annotated[bool, option("Print every sweep and round.", "--trace", topic=Topic.SWEEPS)]
 SweepMode = Annotated[
     str | None,
-    option("Sweep as the textbook does. A trace is in place.", metavar="in-place|synchronous"),
+    option(
+        "Sweep as the textbook does. A trace is in place.",
+        metavar="in-place|synchronous",
+        topic=Topic.SWEEPS,
+    ),
 ]
-Horizon = Annotated[int | None, option("Cut episodes off after this many steps.", metavar="N")]
-WithQ = Annotated[bool, option("Show Q as well as V.", "--q")]
-Out = Annotated[Path | None, option("Save values and policy as arrays.", metavar="F.npz")]
+Horizon = Annotated[
+    int | None, world_option("Cut episodes off after this many steps.", metavar="N")
+]
+WithQ = Annotated[bool, output_option("Show Q as well as V.", "--q")]
+Out = Annotated[Path | None, output_option("Save values and policy as arrays.", metavar="F.npz")]
 Plot = Annotated[
-    Path | None, option("Save a picture (.png, .svg, .pdf) or an animation (.gif).", metavar="FILE")
+    Path | None,
+    output_option("Save a picture (.png, .svg, .pdf) or an animation (.gif).", metavar="FILE"),
 ]
 
 
@@ -149,7 +164,7 @@ def walk(
     json: Json = False,
 ) -> None:
     """Watch an agent walk the map."""
-    from grid.show import picture_files, result_json, result_text, walk_text
+    from grid.show import picture_files, result_json, walk_text
     from grid.worlds import walking
 
     require_number("the delay", delay or 0, 0, 10)
@@ -168,7 +183,6 @@ def walk(
     if json:
         print(to_json(result_json.walk_as_json(result)))
     else:
-        print(result_text.world_text(result.world), end="\n\n")
         walk_text.animate(result, 0.15 if delay is None else delay)
         print(walk_text.walk_text(result))
         _say_saved(plot)
@@ -201,8 +215,6 @@ def _report(
         elif trace:
             print(result_text.event_text(world, event), end="\n\n")
 
-    if not json:
-        print(result_text.world_text(world), end="\n\n")
     result = work(world, trace=watch if trace or film else None)
     if out:
         result.save(out, force, q)
@@ -244,8 +256,6 @@ def _world(
 def main() -> None:
     app = new_app(
         f"Dynamic programming on grid worlds.\n\nStart with: grid solve maze\n\nA MAP is {MAPS}.",
-        solve,
-        evaluate,
-        walk,
+        {"Commands": [solve, evaluate, walk]},
     )
     run_command(lambda: app(prog_name="grid"))

@@ -34,6 +34,10 @@ class View(ABC, Generic[ResultType]):
     def text(self) -> str:
         """What the command prints."""
 
+    def details(self) -> str:
+        """What it prints with --details."""
+        return self.text()
+
     @abstractmethod
     def rows(self) -> list[Row]: ...
 
@@ -67,6 +71,10 @@ class Shown:
     def _repr_html_(self) -> str:
         # These classes keep Jupyter from reading dollar signs in users' names as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{self._view().html()}</div>'
+
+    def details(self) -> str:
+        """The whole report, of which `print` gives the first screen."""
+        return self._view().details()
 
     def rows(self) -> list[Row]:
         """Plain records, as `pandas.DataFrame` and `csv.DictWriter` take them."""

@@ -8,16 +8,14 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any
 
 from grid._support.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import Console
     from tqdm import tqdm
-    from typer import Typer
 
 BAD_INPUT, BROKEN_PIPE = 2, 141
 
@@ -78,79 +76,6 @@ def new_console() -> "Console":
     from rich.console import Console
 
     return Console(markup=False, highlight=False, emoji=False)
-
-
-def new_app(description: str, *commands: Callable[..., None]) -> "Typer":
-    from typer import Exit, Option, Typer
-    from typer.core import TyperCommand, TyperGroup
-
-    class Command(TyperCommand):
-        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-            """Of an option given twice only the last would count, so that is refused."""
-            given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
-            for option in given:
-                if given.count(option) > 1 and not (option.multiple or option.is_flag):
-                    raise InputError(
-                        f"{option.opts[0]} is given more than once, but takes one value"
-                    )
-            _skip_needless_checks(self, ctx)
-            return super().parse_args(ctx, args)
-
-    class Group(TyperGroup):
-        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-            _skip_needless_checks(self, ctx)
-            return super().parse_args(ctx, args)
-
-    # Plain help: Rich's would take longer to import than everything else together.
-    app = Typer(
-        cls=Group,
-        help=description,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-
-    def show_version(asked: bool) -> None:
-        if asked:
-            from importlib.metadata import version
-
-            print(version("selfplay-tictactoe"))
-            raise Exit
-
-    @app.callback()
-    def _(
-        version: Annotated[
-            bool, Option("--version", help="Show the version and exit.", callback=show_version)
-        ] = False,
-    ) -> None: ...
-
-    for command in commands:
-        app.command(cls=Command)(command)
-    return app
-
-
-def _skip_needless_checks(command: Any, context: Any) -> None:
-    """Plain text needs no checking, nor does an option that was left out. Newer Typers would load
-    Pydantic for them, which takes a third of a quick run."""
-    hints = get_type_hints(command.callback, include_extras=True)
-
-    def process(parameter: Any, check: Callable[..., Any], context: Any, value: Any) -> Any:
-        kind, *details = get_args(hints.get(parameter.name)) or [None]
-        is_text = kind in (str, str | None) and not any(getattr(d, "parser", None) for d in details)
-        if parameter.name == "help":
-            plain = value is None or value is False
-        elif parameter.callback or parameter.multiple or parameter.nargs != 1:
-            plain = False
-        else:
-            plain = (is_text and isinstance(value, str)) or (
-                value is None and not parameter.required
-            )
-        return value if plain else check(context, value)
-
-    for parameter in command.get_params(context):
-        parameter.process_value = partial(process, parameter, parameter.process_value)
 
 
 def _interrupt_once(number: int, _: object) -> None:

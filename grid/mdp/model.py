@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
+from grid._support.words import counted
 from grid.mdp.checking import checked, start_chances
 from grid.mdp.exploring import explore
 from grid.mdp.fast.shape import Links, spreads_fast, successors_first
@@ -53,7 +54,7 @@ class MDP:
     action_names: Sequence[Any] | None = None
 
     def __repr__(self) -> str:
-        return f"<MDP of {self.states:,} states and {self.actions:,} actions>"
+        return f"<MDP of {counted(self.states, 'state')} and {counted(self.actions, 'action')}>"
 
     @cached_property
     def outcomes(self) -> Outcomes:

@@ -9,6 +9,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.figures import PICTURE_SUFFIXES, save_figure
 from grid._support.files import PathLike, atomic_write, check_output
+from grid._support.words import counted
 from grid.mdp.problem import Round, Sweep
 from grid.show.heat_map import colour_scale, draw
 from grid.worlds.results import Result, lay_out
@@ -73,7 +74,7 @@ def result_figure(result: Result, scale: Floats | None = None) -> "Figure":
     """The cells where a policy with arrows, or a table of values, is wrong are framed."""
     world, path = result.world, intended_path(result.world, result.actions)
     scale = colour_scale(world, [result.values]) if scale is None else scale
-    steps = f", {result.horizon} steps to go" if result.horizon else ""
+    steps = f", {counted(result.horizon, 'step')} to go" if result.horizon else ""
     checks = [result.check if np.any(result.actions >= 0) else None, result.value_check]
     wrong = np.any(
         [np.zeros(world.shape, bool), *(check.wrong for check in checks if check)], axis=0

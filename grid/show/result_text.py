@@ -6,7 +6,7 @@ from grid._support.words import counted
 from grid.mdp.problem import Round, Sweep
 from grid.mdp.solutions import Plan
 from grid.show import text_tables
-from grid.show.homework_text import policy_verdict, value_verdict
+from grid.show.homework_text import policy_faults, value_faults, verdicts
 from grid.worlds.results import Result
 from grid.worlds.terrain import END, FREE, WALL
 from grid.worlds.world import ACTIONS, GridWorld
@@ -40,7 +40,8 @@ def event_text(world: GridWorld, event: Sweep | Round) -> str:
 def result_text(result: Result, with_q: bool = False) -> str:
     world = result.world
     tables, values_fit = text_tables.fitting_tables(world, result.values, result.actions)
-    parts = ["\n".join([title(result), *tables, *([] if values_fit else [_summary(result)])])]
+    parts = [opening(result)]
+    parts += ["\n".join([title(result), *tables, *([] if values_fit else [_summary(result)])])]
     for action in world.actions if with_q else ():
         tables, _ = text_tables.fitting_tables(world, result.q[..., ACTIONS.index(action)], None)
         parts.append(
@@ -56,21 +57,25 @@ def title(result: Result) -> str:
     return f"Values of the policy {result.policy_name}".strip() + steps
 
 
+def opening(result: Result) -> str:
+    """The answer, and then what it is the answer for."""
+    start = result.world.start
+    value = result.values[start]
+    if abs(value) <= 1e-3 * (result.error_bound or 0):
+        value = 0  # Only rounding keeps it from being that.
+    whose = "the best policy" if result.evaluated is None else "this policy"
+    worth = f"Value of the start {start}: {value:.6g}, with {whose}."
+    return "\n".join([*verdicts(result), worth, world_text(result.world)])
+
+
 def findings(result: Result) -> str:
     """All that follows the tables."""
-    start = result.world.start
-    value = (
-        result.values[start] if abs(result.values[start]) > 1e-3 * (result.error_bound or 0) else 0
-    )
-    parts = [
-        *_later_policies(result),
-        f"Value of the start {start}: {value:.6g}\n{_effort(result)}",
-    ]
-    if result.evaluated is not None:
-        parts.append(policy_verdict(result, result.check))
-    if result.value_check:
-        parts.append(value_verdict(result, result.value_check))
-    return "\n\n".join(parts)
+    parts = _later_policies(result)
+    if result.check and not result.check.optimal:
+        parts.append(policy_faults(result, result.check))
+    if result.value_check and not result.value_check.right:
+        parts.append(value_faults(result, result.value_check))
+    return "\n\n".join([*parts, _effort(result)])
 
 
 def accuracy(error_bound: float | None) -> str:

@@ -25,9 +25,7 @@ class ResultView(View[Result]):
         return f"{self.result.method} on {world.name[-40:]}, value of the start {value:.6g}"
 
     def text(self) -> str:
-        return (
-            f"{result_text.world_text(self.result.world)}\n\n{result_text.result_text(self.result)}"
-        )
+        return result_text.result_text(self.result)
 
     def html(self) -> str:
         result, (rows, columns) = self.result, self.result.world.shape
@@ -37,7 +35,7 @@ class ResultView(View[Result]):
             f"<tr>{''.join(self._html_cell((row, column)) for column in range(columns))}</tr>"
             for row in range(rows)
         )
-        above = f"{result_text.world_text(result.world)}\n\n{result_text.title(result)}"
+        above = f"{result_text.opening(result)}\n\n{result_text.title(result)}"
         return f"{html_text(above)}<table>{table}</table>{html_text(result_text.findings(result))}"
 
     def _html_cell(self, state: State) -> str:
@@ -81,7 +79,7 @@ class WalkView(View[Walk]):
         return f"{steps} on {walk.world.name[-40:]}, {ending}"
 
     def text(self) -> str:
-        return f"{result_text.world_text(self.result.world)}\n\n{walk_text.walk_text(self.result)}"
+        return walk_text.walk_text(self.result)
 
     def rows(self) -> list[Row]:
         walk = self.result

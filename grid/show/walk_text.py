@@ -7,11 +7,12 @@ import time
 import numpy as np
 
 from grid._support.words import counted
+from grid.show.result_text import world_text
 from grid.show.text_tables import might_fit, path_table
 from grid.worlds.walking import Walk
 from grid.worlds.world import ACTIONS
 
-_MOST_STEPS_LISTED, _MOST_FRAMES = 30, 40
+_MOST_STEPS_LISTED, _MOST_FRAMES = 13, 40
 
 
 def animate(walk: Walk, delay: float) -> None:
@@ -37,16 +38,15 @@ def walk_text(walk: Walk) -> str:
         here, there = walk.path[step : step + 2]
         lines.append(f"{step + 1:3}  {here} {action:5} -> {there}  reward {walk.rewards[step]:g}")
     if len(actions) > _MOST_STEPS_LISTED:
-        lines.append(f"     ... and {len(actions) - _MOST_STEPS_LISTED:,} more steps")
+        unlisted = counted(len(actions) - _MOST_STEPS_LISTED, "more step")
+        lines.append(f"     ... and {unlisted}, which the JSON has")
     ending = {
         "finished": f"Finished at {walk.path[-1]}",
         "loop": f"Stopped: the policy loops for ever through {walk.path[-1]}. Found",
         "cut off": "Cut off by the step limit",
     }[walk.ending]
-    return "\n".join(
-        [
-            *lines,
-            f"\n{ending} after {counted(len(actions), 'step')}.",
-            f"Return {walk.discounted_return:.6g} (rewards add up to {sum(walk.rewards):.6g}).",
-        ]
-    )
+    answer = [
+        f"{ending} after {counted(len(actions), 'step')}.",
+        f"Return {walk.discounted_return:.6g} (rewards add up to {sum(walk.rewards):.6g}).",
+    ]
+    return "\n".join([*answer, world_text(world), "", *lines])

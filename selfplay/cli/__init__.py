@@ -3,25 +3,21 @@
 Each command imports what it needs when it runs, so that `--help` and `play` start at once.
 """
 
-from grid._support.terminal import new_app, run_command
+from grid._support.terminal import run_command
+from grid._support.typer_app import new_app
 from selfplay.cli import diagnosis, judging, laboratory, training
 from selfplay.cli.options import PLAYERS
 
 
 def main() -> None:
     app = new_app(
-        "Train tic-tac-toe agents, prove how good they are, and play them.\n\n"
+        "Train tic-tac-toe and Connect Four agents, prove how good they are, and play them.\n\n"
         "Start with: selfplay league\n\n"
         f"A PLAYER is {PLAYERS}.",
-        training.league,
-        training.train,
-        judging.play,
-        judging.evaluate,
-        judging.explain,
-        diagnosis.diagnose,
-        judging.tournament,
-        judging.export,
-        laboratory.compare,
-        laboratory.predict,
+        {
+            "Train and play": [training.league, training.train, judging.play, judging.export],
+            "Judge": [judging.evaluate, judging.explain, diagnosis.diagnose, judging.tournament],
+            "Experiment": [laboratory.compare, laboratory.predict],
+        },
     )
     run_command(lambda: app(prog_name="selfplay"))

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from typer import Argument
 
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, option
+from grid._support.options import Force, Json, option, output_option
 from grid._support.terminal import to_json
-from selfplay.cli.options import GameOption, Misere
-from selfplay.cli.player_options import PLAYER, with_options
+from selfplay.cli.options import PLAYER, Details, with_options
 
 
 @with_options(PLAYER)
@@ -25,11 +24,10 @@ def diagnose(
         str | None, option("What you meant a game to pay. Default: inferred.", metavar="W,D,L")
     ] = None,
     plot: Annotated[
-        Path | None, option("Also save the plot as a picture.", metavar="F.png")
+        Path | None, output_option("Also save the plot as a picture.", metavar="F.png")
     ] = None,
     force: Force = False,
-    game: GameOption = None,
-    misere: Misere = False,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -37,20 +35,16 @@ def diagnose(
     from grid._support.figures import PICTURE_SUFFIXES, save_figure
     from grid._support.files import check_output
     from selfplay.diagnosis.diagnose import diagnose
-    from selfplay.show import diagnosis_view, screen
+    from selfplay.show import diagnosis_text, diagnosis_view
 
     if plot:
         check_output(plot, force, *PICTURE_SUFFIXES)
     elif force:
         raise InputError("--force would do nothing without --plot")
-    result = diagnose(
-        table, gamma=gamma, against=against, rewards=rewards, game=game, misere=misere, **options
-    )
+    result = diagnose(table, gamma=gamma, against=against, rewards=rewards, **options)
     if plot:
         save_figure(result.plot(), plot, force)
     if json:
         print(to_json(diagnosis_view.as_json(result) | {"plot": plot}))
     else:
-        diagnosis_view.show_diagnosis(result)
-        if plot:
-            screen.saved([plot])
+        diagnosis_text.show_diagnosis(result, details, [plot] if plot else [])

@@ -7,17 +7,20 @@ from typer import Argument
 
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
+from grid._support.topics import Topic
+from grid._support.words import counted
 from selfplay.cli.options import (
+    PLAYER,
+    TABLE,
+    Details,
     Folder,
-    GameOption,
-    Misere,
     PlayerArgument,
-    output_folder,
-    with_training_options,
+    declared_options,
+    with_options,
 )
-from selfplay.cli.player_options import PLAYER, TABLE, with_options
+from selfplay.cli.run_folder import output_folder
 
-_OPENINGS = "Begin each game with K random plies. Default: 0, or 2 above 16 cells."
+_OPENINGS = "Begin each game with K random moves. Default: 0, or 2 above 16 cells."
 
 
 @with_options(PLAYER)
@@ -36,29 +39,28 @@ def play(
             metavar="easy|medium|hard|expert",
         ),
     ] = "hard",
-    game: GameOption = None,
-    misere: Misere = False,
     seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
     **options: Any,
 ) -> None:
     """Play against an agent in the terminal."""
-    from selfplay.cli.terminal_game import play_in_terminal
-    from selfplay.players.options import PlayerOptions
+    from selfplay.cli.playing import play
 
-    play_in_terminal(player, seat, difficulty, game, misere, seed, PlayerOptions(**options))
+    play(player, seat=seat, difficulty=difficulty, seed=seed, **options)
 
 
 @with_options(PLAYER)
 def evaluate(
     player: PlayerArgument,
-    against: Annotated[str, option("Default: random.", metavar="PLAYER")] = "random",
-    game: GameOption = None,
-    misere: Misere = False,
-    seed: Annotated[int | None, option("For sampled odds. Default: 0.", metavar="S")] = None,
+    against: Annotated[
+        str, option("The odds are against this one. Default: random.", metavar="PLAYER")
+    ] = "random",
+    seed: Annotated[int | None, option("Default: 0.", metavar="S", topic=Topic.SAMPLING)] = None,
     games: Annotated[
-        int | None, option("Games a seat, for sampled odds. Default: 1000.", metavar="N")
+        int | None,
+        option("How many in each seat. Default: 1000.", metavar="N", topic=Topic.SAMPLING),
     ] = None,
     openings: Annotated[int | None, option(_OPENINGS, "--openings", metavar="K")] = None,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -69,8 +71,6 @@ def evaluate(
     result = verdicts.evaluate(
         player,
         against,
-        game=game,
-        misere=misere,
         seed=seed,
         games=games,
         openings=openings,
@@ -79,31 +79,28 @@ def evaluate(
     if json:
         print(to_json(judging_json.evaluation(result)))
     else:
-        verdict_text.show_evaluation(result)
+        verdict_text.show_evaluation(result, details)
 
 
 @with_options(PLAYER)
 def explain(
     player: PlayerArgument,
     board: Annotated[str, Argument(help="Its cells row by row: XXO.O....", metavar="BOARD")],
-    game: GameOption = None,
-    misere: Misere = False,
     json: Json = False,
     **options: Any,
 ) -> None:
     """Show a player's move values beside the truth."""
     from selfplay.judging import explaining
-    from selfplay.show import judging_json, verdict_text
+    from selfplay.show import explanation_text, judging_json
 
-    result = explaining.explain(player, board, game=game, misere=misere, **options)
+    result = explaining.explain(player, board, **options)
     if json:
         print(to_json(judging_json.explanation(result)))
     else:
-        verdict_text.show_explanation(result)
+        explanation_text.show_explanation(result)
 
 
-@with_options(PLAYER)
-@with_training_options()
+@with_options(declared_options() | PLAYER)
 def tournament(
     entrants: Annotated[
         list[str],
@@ -118,20 +115,23 @@ def tournament(
     ] = None,
     games: Annotated[
         int | None,
-        option("Games of each pairing that must be sampled. Default: 100 to 1000.", metavar="N"),
+        option(
+            "How many in each pairing. Default: 100 to 1000.", metavar="N", topic=Topic.SAMPLING
+        ),
     ] = None,
     out: Folder = None,
     force: Force = False,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Hold a round robin in both seats, or rank a class seat by seat.
+    """Rank players or algorithms, or grade a class.
 
     Algorithms are first trained on equal budgets, with the training options below.
     """
     from selfplay.api import exporting
     from selfplay.judging import tournament
-    from selfplay.show import judging_json, screen, tournament_text
+    from selfplay.show import judging_json, tournament_text
 
     with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
@@ -147,8 +147,7 @@ def tournament(
     if json:
         print(to_json(judging_json.with_files(result, files)))
     else:
-        tournament_text.show_tournament(result)
-        screen.saved(files)
+        tournament_text.show_tournament(result, details, files)
 
 
 @with_options(TABLE)
@@ -159,15 +158,11 @@ def export(
         bool, option("Write board,value: one row per afterstate.", "--afterstates")
     ] = False,
     force: Force = False,
-    game: GameOption = None,
-    misere: Misere = False,
     json: Json = False,
     **options: Any,
 ) -> None:
     """Write an agent's table as CSV: board,move,value."""
     from selfplay.api.exporting import export
 
-    rows = export(
-        agent, out, afterstates=afterstates, force=force, game=game, misere=misere, **options
-    )
-    print(to_json({"out": out, "rows": rows}) if json else f"Wrote {rows:,} rows to {out}")
+    rows = export(agent, out, afterstates=afterstates, force=force, **options)
+    print(to_json({"out": out, "rows": rows}) if json else f"Wrote {counted(rows, 'row')} to {out}")

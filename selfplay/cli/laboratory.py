@@ -11,22 +11,25 @@ from grid._support.options import MAPS, Force, Json, option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
+    WORLD,
+    Details,
     Folder,
     Resume,
     Workers,
     WorldOption,
-    output_folder,
-    resume_advice,
-    with_training_options,
+    declared_options,
+    with_options,
 )
+from selfplay.cli.run_folder import output_folder, resume_advice
 from selfplay.learning.catalogue import PREDICTORS
 
+_FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")
 Seeds = Annotated[
     int | None, option("Runs of each variant. Default: 20, or 5 above 16 cells.", metavar="N")
 ]
 
 
-@with_training_options(sweeping=True, worlds=True)
+@with_options(declared_options(sweeping=True) | WORLD)
 def compare(
     algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
     seeds: Seeds = None,
@@ -36,6 +39,7 @@ def compare(
     resume: Resume = False,
     workers: Workers = None,
     scheduler: Annotated[str | None, option("Run on this Dask cluster.", metavar="ADDRESS")] = None,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -45,15 +49,11 @@ def compare(
     """
     from selfplay.api.comparing import compare
 
-    work = partial(compare, algo, world=world, scheduler=scheduler, **options)
-    _report("compare", partial(work, seeds=seeds, workers=workers), out, force, resume, json)
+    options |= {"seeds": seeds, "workers": workers, "world": world, "scheduler": scheduler}
+    _report("compare", partial(compare, algo, **options), out, force, resume, details, json)
 
 
-@with_training_options(
-    sweeping=True,
-    worlds=True,
-    only=("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value"),
-)
+@with_options(declared_options(*_FOR_PREDICTION, sweeping=True) | WORLD)
 def predict(
     map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],
     policy: Annotated[
@@ -69,6 +69,7 @@ def predict(
     force: Force = False,
     resume: Resume = False,
     workers: Workers = None,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -78,12 +79,18 @@ def predict(
     """
     from selfplay.api.comparing import predict
 
-    work = partial(predict, map_, policy, algo, **options)
-    _report("predict", partial(work, seeds=seeds, workers=workers), out, force, resume, json)
+    work = partial(predict, map_, policy, algo, seeds=seeds, workers=workers, **options)
+    _report("predict", work, out, force, resume, details, json)
 
 
 def _report(
-    command: str, work: Callable[..., Any], out: Path | None, force: bool, resume: bool, json: bool
+    command: str,
+    work: Callable[..., Any],
+    out: Path | None,
+    force: bool,
+    resume: bool,
+    details: bool,
+    json: bool,
 ) -> None:
     from selfplay.lab.comparison import as_json
     from selfplay.show.comparison_text import show_comparison
@@ -93,4 +100,4 @@ def _report(
     if json:
         print(to_json(as_json(result)))
     else:
-        show_comparison(result)
+        show_comparison(result, details)

@@ -2,21 +2,33 @@
 
 import functools
 import inspect
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from types import GenericAlias
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, BadParameter
 
 from grid._support.errors import InputError
-from grid._support.options import MAPS, Goal, Legend, Slip, Start, StepReward, option
-from grid._support.terminal import command_line
+from grid._support.options import (
+    MAPS,
+    Goal,
+    Legend,
+    Slip,
+    Start,
+    StepReward,
+    option,
+    output_option,
+    world_option,
+)
+from grid._support.topics import Topic
 from selfplay.learning import catalogue
 from selfplay.learning.settings import DECLARED, Declaration
 from selfplay.training.run_options import RUN_OPTIONS, SWEEPABLE, flag_text
+
+Command: TypeAlias = Callable[..., None]
+Options: TypeAlias = dict[str, Any]
+"""For each name, the annotation from which Typer makes that option."""
 
 ALGORITHMS = (
     f"{', '.join(catalogue.ALGORITHMS)} or file.py:function; put afterstate- before any of them, "
@@ -26,38 +38,63 @@ PLAYERS = "random, heuristic, minimax, an agent file, a table, file.py:function 
 
 
 PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]
-GameOption = Annotated[
-    str | None, option(RUN_OPTIONS["game"].help, "--game", metavar=RUN_OPTIONS["game"].metavar)
-]
-Misere = Annotated[bool, option(RUN_OPTIONS["misere"].help, "--misere")]
-WorldOption = Annotated[str | None, option(f"Learn on a grid: {MAPS}.", metavar="MAP")]
+WorldOption = Annotated[str | None, world_option(f"Learn on a grid: {MAPS}.", metavar="MAP")]
+Details = Annotated[bool, output_option("Print the whole report, not one screen.", "--details")]
 Snapshots = Annotated[
-    bool, option("Also save the learners as they stand along the way.", "--snapshots")
+    bool, output_option("Also save the learners as they stand along the way.", "--snapshots")
 ]
-_WORLD_OPTIONS: dict[str, Any] = {
-    "slip": Slip,
-    "step_reward": StepReward,
-    "legend": Legend,
-    "start": Start,
-    "goal": Goal,
-    "max_steps": Annotated[
-        int | None, option("In a world, cut episodes off here. Default: 1000.", metavar="N")
-    ],
-}
-Resume = Annotated[bool, option("Continue the interrupted run at --out.", "--resume")]
+Resume = Annotated[bool, output_option("Continue the interrupted run at --out.", "--resume")]
 Folder = Annotated[
-    Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="DIR")
+    Path | None, output_option("Where to save. Default: a fresh folder under runs/.", metavar="DIR")
 ]
 Workers = Annotated[int | None, option("How many cores to use. Default: all.", metavar="N")]
 
 
-def _command_line_option(name: str, declared: Declaration, repeatable: bool) -> Any:
+def with_options(options: Options) -> Callable[[Command], Command]:
+    """Give a command these options too. Those that the user sets arrive in its `**options`."""
+
+    def decorate(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        shared = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each)
+            for name, each in options.items()
+        ]
+
+        @functools.wraps(command)
+        def with_those_set(**arguments: Any) -> None:
+            for name in options:
+                value = arguments.pop(name)
+                if value not in (None, []):
+                    only_once = isinstance(value, list) and len(value) == 1
+                    arguments[name] = value[0] if only_once else value
+            command(**arguments)
+
+        with_those_set.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+        with_those_set.__annotations__ = {each.name: each.annotation for each in own + shared}
+        return with_those_set
+
+    return decorate
+
+
+def declared_options(*names: str, sweeping: bool = False) -> Options:
+    """The training options with these names, or all of them. A sweep may repeat a setting."""
+    repeatable = SWEEPABLE if sweeping else ("against",)
+    return {
+        name: _annotation(name, declared, name in repeatable)
+        for name, declared in (RUN_OPTIONS | DECLARED).items()
+        if name in names or not names
+    }
+
+
+def _annotation(name: str, declared: Declaration, repeatable: bool) -> Any:
     flag, kind, more = flag_text(name), declared.read, {}
     if kind is bool:
         flag += f"/--no-{flag[2:]}" if name in DECLARED else ""
     elif kind not in (int, float, str):
         kind, more = str, {"parser": _as_parser(declared.read)}
-    info = option(declared.help, flag, metavar=declared.metavar or None, **more)
+    info = option(
+        declared.help, flag, metavar=declared.metavar or None, topic=declared.topic, **more
+    )
     return Annotated[(GenericAlias(list, kind) if repeatable else kind) | None, info]
 
 
@@ -71,69 +108,30 @@ def _as_parser(read: Callable[[str], Any]) -> Callable[[str], Any]:
     return parse
 
 
-def with_training_options(
-    sweeping: bool = False, worlds: bool = False, only: tuple[str, ...] | None = None
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the declared options. Those that the user set arrive in `**options`."""
-    repeatable = SWEEPABLE if sweeping else ("against",)
-    annotations = (_WORLD_OPTIONS if worlds else {}) | {
-        name: _command_line_option(name, declared, name in repeatable)
-        for name, declared in (RUN_OPTIONS | DECLARED).items()
-        if only is None or name in only
-    }
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        *own, _ = inspect.signature(command).parameters.values()
-        shared = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each)
-            for name, each in annotations.items()
-            if name not in [parameter.name for parameter in own]
-        ]
-
-        @functools.wraps(command)
-        def with_options(**arguments: Any) -> None:
-            for name in (parameter.name for parameter in shared):
-                value = arguments.pop(name)
-                if value not in (None, []):
-                    arguments[name] = (
-                        value[0] if isinstance(value, list) and len(value) == 1 else value
-                    )
-            command(**arguments)
-
-        with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
-        with_options.__annotations__ = {each.name: each.annotation for each in own + shared}
-        return with_options
-
-    return decorate
+def _table_option(kind: type, metavar: str, help: str) -> Any:
+    return Annotated[kind | None, option(help, metavar=metavar, topic=Topic.PLAYERS)]
 
 
-@contextmanager
-def output_folder(
-    command: str, out: Path | None, resume: bool = False, force: bool = False
-) -> Iterator[Path]:
-    """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
-    from selfplay.storage.result_files import fresh_folder
-    from selfplay.storage.saved_options import require_out_to_resume
-
-    require_out_to_resume(out, resume, force)
-    folder = out or fresh_folder(command)
-    try:
-        yield folder
-    finally:
-        if not out and not any(folder.iterdir()):
-            folder.rmdir()
-
-
-@contextmanager
-def resume_advice(out: Path) -> Iterator[None]:
-    from selfplay.errors import Interrupted
-
-    try:
-        yield
-    except Interrupted as stopped:
-        words = [word for word in sys.argv[1:] if word not in ("--resume", "--force")]
-        if not any(word.partition("=")[0] == "--out" for word in words):
-            words += ["--out", str(out)]
-        print(f"\n{stopped}\nThe work so far is saved. To continue:", file=sys.stderr)
-        print(f"  {command_line(*words, '--resume')}", file=sys.stderr)
-        raise
+WORLD: Options = {
+    "slip": Slip,
+    "step_reward": StepReward,
+    "legend": Legend,
+    "start": Start,
+    "goal": Goal,
+    "max_steps": Annotated[
+        int | None, world_option("Cut episodes off here. Default: 1000.", metavar="N")
+    ],
+}
+TABLE: Options = declared_options("game", "misere", "gravity") | {
+    "marks": _table_option(
+        str, "fixed|own", "In a table, one symbol is always X, or always the agent."
+    ),
+    "symbols": _table_option(str, "FREE,X,O", "A table's symbols, such as 0,1,2."),
+    "moves_from": _table_option(int, "0|1", "The number of a table's first cell."),
+    "values_for": _table_option(str, "mover|x|o", "Whom a table's high values favour."),
+    "missing": _table_option(float, "V", "What a table's missing moves are worth. Default: 0."),
+}
+PLAYER: Options = TABLE | declared_options("time_limit")
+PLAYER["ties"] = _table_option(
+    str, "even|first|last", "Which equal move a table plays. Default: even."
+)

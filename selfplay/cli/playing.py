@@ -1,11 +1,18 @@
-"""`selfplay.play()`: the terminal game, from Python or a notebook."""
+"""`play`: find or train an opponent, and start the terminal game."""
 
+from contextlib import ExitStack, suppress
 from typing import Unpack
 
-from selfplay.cli.terminal_game import play_in_terminal
-from selfplay.game.rules import Game
-from selfplay.players.lookup import PlayerLike
+import numpy as np
+
+from grid._support.errors import require_choice, require_seed
+from grid._support.terminal import command_line
+from selfplay.cli.terminal_game import SLIP_CHANCES, Session
+from selfplay.game.rules import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
+from selfplay.players.lookup import PlayerLike, opened_players, refuse_idle_options
 from selfplay.players.options import PlayerKeywords, PlayerOptions
+from selfplay.players.player import Player
+from selfplay.show.screen import say, say_verbatim
 
 
 def play(
@@ -19,4 +26,34 @@ def play(
     **options: Unpack[PlayerKeywords],
 ) -> None:
     """Play against `player`, typing your moves. Without one, an agent is trained on the spot."""
-    play_in_terminal(player, seat, difficulty, game, misere, seed, PlayerOptions(**options))
+    require_choice("the difficulty", difficulty, SLIP_CHANCES)
+    require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
+    require_seed(seed or 0)
+    reading = PlayerOptions(**options)
+    refuse_idle_options(reading, [player])
+    session = None
+    with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
+        if player is None:
+            opponent = _train_opponent(
+                Game.parse(game or TIC_TAC_TOE, misere, bool(reading.gravity)), seed
+            )
+        else:
+            (opponent,) = stack.enter_context(opened_players([player], game, misere, reading, seed))
+        human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
+        opponent.require_seat(1 - human)
+        session = Session(opponent, human, difficulty, np.random.default_rng(seed))
+        session.run()
+    say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
+
+
+def _train_opponent(game: Game, seed: int | None) -> Player:
+    from selfplay.api.training import train
+
+    say("Training an agent for you...")
+    agent: Player = train(
+        game=game, seed=seed, progress=True, preset=None if game.enumerable else "quick"
+    )
+    if not game.enumerable:
+        training = command_line("train", "--game", game, "--preset", "strong")
+        say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
+    return agent

@@ -2,71 +2,26 @@
 
 import sys
 from collections import Counter
-from contextlib import ExitStack, suppress
 from threading import Thread
 
 import numpy as np
 from rich.text import Text
 
-from grid._support.errors import InputError, require_choice, require_seed
-from grid._support.terminal import command_line
+from grid._support.errors import InputError
 from selfplay.cli.move_names import list_moves, move_name, parse_move
 from selfplay.exact.passes import sign
 from selfplay.game.board import Board
-from selfplay.game.rules import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.built_in import BuiltInPlayer
-from selfplay.players.lookup import PlayerLike, opened_players, refuse_idle_options
-from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player
 from selfplay.players.search_player import SearchPlayer, tables_to_search_with
-from selfplay.show.screen import draw_board, say, say_verbatim
+from selfplay.show.board_text import draw_board
+from selfplay.show.screen import say
 
 SLIP_CHANCES = {"easy": 0.5, "medium": 0.2, "hard": 0.0, "expert": 0.0}
 COMMANDS = "hint, undo, values, easy, medium, hard, expert, quit"
-
-
-def play_in_terminal(
-    player: PlayerLike | None,
-    seat: str | None,
-    difficulty: str,
-    game: str | Game | None,
-    misere: bool,
-    seed: int | None,
-    options: PlayerOptions,
-) -> None:
-    require_choice("the difficulty", difficulty, SLIP_CHANCES)
-    require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
-    require_seed(seed or 0)
-    refuse_idle_options(options, [player])
-    session = None
-    with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
-        if player is None:
-            opponent = _train_opponent(
-                Game.parse(game or TIC_TAC_TOE, misere, bool(options.gravity)), seed
-            )
-        else:
-            (opponent,) = stack.enter_context(opened_players([player], game, misere, options, seed))
-        human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
-        opponent.require_seat(1 - human)
-        session = Session(opponent, human, difficulty, np.random.default_rng(seed))
-        session.run()
-    say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
-
-
-def _train_opponent(game: Game, seed: int | None) -> Player:
-    from selfplay.api.training import train
-
-    say("Training an agent for you...")
-    agent: Player = train(
-        game=game, seed=seed, progress=True, preset=None if game.enumerable else "quick"
-    )
-    if not game.enumerable:
-        training = command_line("train", "--game", game, "--preset", "strong")
-        say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
-    return agent
 
 
 class Session:

@@ -5,22 +5,24 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, option
+from grid._support.options import Force, Json, option, output_option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
+    WORLD,
+    Details,
     Folder,
     Resume,
     Snapshots,
     Workers,
     WorldOption,
-    output_folder,
-    resume_advice,
-    with_training_options,
+    declared_options,
+    with_options,
 )
+from selfplay.cli.run_folder import output_folder, resume_advice
 
 
-@with_training_options()
+@with_options(declared_options())
 def league(
     algo: Annotated[
         list[str] | None,
@@ -31,6 +33,7 @@ def league(
     resume: Resume = False,
     workers: Workers = None,
     snapshots: Snapshots = False,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -55,23 +58,27 @@ def league(
     if json:
         print(to_json(training_json.league(result)))
     else:
-        training_text.show_league(result)
+        training_text.show_league(result, details)
 
 
-@with_training_options(worlds=True)
+@with_options(declared_options() | WORLD)
 def train(
     algo: Annotated[
         str | None, option(f"{ALGORITHMS}. Default: sarsa; on patterns, q-learning.", metavar="A")
     ] = None,
     world: WorldOption = None,
     out: Annotated[
-        Path | None, option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz")
+        Path | None,
+        output_option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz"),
     ] = None,
     force: Force = False,
     resume: Resume = False,
-    trace: Annotated[bool, option("Print the last episode update by update.", "--trace")] = False,
-    trace_episode: Annotated[int | None, option("Trace this episode.", metavar="N")] = None,
+    trace: Annotated[
+        bool, output_option("Print the last episode update by update.", "--trace")
+    ] = False,
+    trace_episode: Annotated[int | None, output_option("Trace this episode.", metavar="N")] = None,
     snapshots: Snapshots = False,
+    details: Details = False,
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -105,8 +112,8 @@ def train(
         if json:
             print(to_json(world_report.as_json(agent) | {"out": out}))
         else:
-            world_report.show_world_agent(agent, out, traced is not False)
+            world_report.show_world_agent(agent, details, out, traced is not False)
     elif json:
         print(to_json(training_json.trained(agent, evaluate(agent), out)))
     else:
-        training_text.show_trained(agent, evaluate(agent), out, traced is not False)
+        training_text.show_trained(agent, details, out, traced is not False)

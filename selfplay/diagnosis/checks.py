@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats
+from grid._support.words import counted
 from selfplay.diagnosis.estimates import find_ladder, infer_gamma, reward_of, step_size
 from selfplay.diagnosis.evidence import Evidence
 from selfplay.diagnosis.true_values import Rewards, move_chances
@@ -33,7 +34,7 @@ class Case(NamedTuple):
 def diverged(case: Case) -> str | None:
     evidence = case.evidence
     if broken := int(np.sum(~np.isfinite(evidence.values))):
-        return f"{broken:,} values are infinite or not a number"
+        return f"{counted(broken, 'value is', 'values are')} infinite or not a number"
     sizes = np.abs(evidence.values)
     largest = float(sizes.max(initial=0))
     if case.rewards:
@@ -192,7 +193,8 @@ def discount_forgotten(case: Case) -> str | None:
     if too_high.sum() >= 3:
         worst = np.argmax(np.where(too_high, evidence.values - ceiling, 0))
         return (
-            f"{too_high.sum():,} moves are worth more than any game could return at γ = {gamma:g}; "
+            f"{counted(too_high.sum(), 'move is', 'moves are')} worth more than any game could "
+            f"return at γ = {gamma:g}; "
             f"one has {evidence.values[worst]:.3g}, where the most is {ceiling[worst]:.3g}"
         )
     # From a start as high as a win, one discounted update would lower a move before a win.

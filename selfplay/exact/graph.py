@@ -135,8 +135,8 @@ def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
     """Find every position that play can reach."""
     if not game.enumerable:
         raise InputError(
-            f"this needs every position of the game, which can be listed up to {MOST_LISTED_CELLS} cells; "
-            f"{game} has {game.cells}"
+            f"this needs every position of the game, which can be listed up to "
+            f"{MOST_LISTED_CELLS} cells; {game} has {game.cells}"
         )
     cells = game.cells
     # Pages that stay untouched cost nothing.

@@ -81,6 +81,13 @@ class Game:
         shape = f"{self.rows}x{self.columns}x{self.k}"
         return shape + " gravity" * self.gravity + " misere" * self.misere
 
+    @property
+    def title(self) -> str:
+        """Its name in reports, where 3x3x3 would read as a cube."""
+        names = {shape: name for name, shape in NAMED_GAMES.items()}
+        rules = " and gravity" * self.gravity + ", where a line loses" * self.misere
+        return names.get(str(self), f"{self.rows}x{self.columns} with {self.k} in a row{rules}")
+
     def __reduce__(self) -> tuple[object, ...]:
         return Game.parse, (str(self),)  # Leaves the cached tables behind.
 

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from grid._support.words import counted, listing
 from selfplay.judging.pairings import Pairing
 from selfplay.judging.standings import Standing
 
@@ -9,6 +10,7 @@ _MOST_GROUPS_NAMED = 3
 
 
 def remarks_on(standings: list[Standing], games: list[Pairing]) -> list[str]:
+    """Who is level, and why."""
     remarks = _level_groups(standings)
     unbeatable = list(dict.fromkeys(each.name for each in standings if each.unbeatable))
     names = set(unbeatable)
@@ -25,12 +27,17 @@ def remarks_on(standings: list[Standing], games: list[Pairing]) -> list[str]:
             f"In {fixed:,} of {len(games):,} pairings there is one distinct game, so the result "
             "is not a rate. --openings 2 varies the play."
         )
-    if sampled := [game for game in games if not game.exact]:
-        remarks.append(
-            f"{len(sampled):,} of {len(games):,} pairings are sampled, from "
-            f"{sampled[0].games:,} seeded games each. Sampling cannot prove a player unbeatable."
-        )
     return remarks
+
+
+def sampling_note(games: list[Pairing]) -> list[str]:
+    sampled = [game for game in games if not game.exact]
+    if not sampled:
+        return []
+    return [
+        f"Sampled: {len(sampled):,} of {len(games):,} pairings, from {sampled[0].games:,} seeded "
+        "games each. Sampling cannot prove a player unbeatable."
+    ]
 
 
 def _level_groups(standings: list[Standing]) -> list[str]:
@@ -42,13 +49,6 @@ def _level_groups(standings: list[Standing]) -> list[str]:
         how = "within seed noise" if any(each.interval for each in group) else "on score"
         remarks.append(f"{listing([each.name for each in group])} are level {how}{seat}.")
     if len(level) > _MOST_GROUPS_NAMED:
-        remarks.append(
-            f"So are {len(level) - _MOST_GROUPS_NAMED} more groups: equals share a rank."
-        )
+        more = counted(len(level) - _MOST_GROUPS_NAMED, "more group shares", "more groups share")
+        remarks.append(f"{more} a rank.")
     return remarks
-
-
-def listing(names: list[str]) -> str:
-    if len(names) > 5:
-        names = [*names[:3], f"{len(names) - 3} others"]
-    return f"{', '.join(names[:-1])} and {names[-1]}"

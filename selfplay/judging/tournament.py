@@ -17,7 +17,7 @@ from selfplay.judging.entrants import Entrant, EntrantLike, Entrants, gather_ent
 from selfplay.judging.pairings import Meeting, Pairing, Referee
 from selfplay.judging.ranking import LEVEL_DIGITS
 from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
-from selfplay.judging.remarks import remarks_on
+from selfplay.judging.remarks import remarks_on, sampling_note
 from selfplay.judging.sampling import usual_games, usual_openings
 from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
 from selfplay.judging.verdicts import check_sampling_options
@@ -168,7 +168,7 @@ def _hold(
         ]
         standings += sorted(rows, key=_listing_order)
 
-    seeds, notes = _count_seeds(present), remarks_on(standings, games)
+    seeds, notes = _count_seeds(present), remarks_on(standings, games) + sampling_note(games)
     if seeds == 1:
         notes.insert(0, "With one seed, these ranks may be noise. --seeds 10 would tell.")
     if None not in divisions:

@@ -40,7 +40,7 @@ def board_study(game: Game, plans: list[Plan]) -> Study:
     if any(settings.final_sweep for settings in all_settings):
         notes.append("Runs ended with one short episode from every move of every position.")
     opponents = " or ".join(dict.fromkeys(describe_mix(plan.against) for plan in plans))
-    title = f"{game}, {budget_in_words(plans)} against {opponents}"
+    title = f"{game.title}, {budget_in_words(plans)} against {opponents}"
     return Study(title, _train, measures, panels, list(dict.fromkeys(notes)))
 
 

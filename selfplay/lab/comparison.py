@@ -49,6 +49,10 @@ class Comparison(Shown, view="selfplay.show.views:ComparisonView"):
     swept: list[str]
     """The options of which several values were tried."""
 
+    @property
+    def seeds(self) -> int:
+        return len(self.runs) // len(self.summary)
+
     def runs_of(self, variant: str) -> list[Run]:
         return [run for run in self.runs if run.variant == variant]
 

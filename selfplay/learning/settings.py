@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_choice, require_number, require_whole
+from grid._support.topics import Topic
 from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
 from selfplay.learning.rewards import parse_rewards
 from selfplay.learning.schedules import parse_schedule
@@ -21,6 +22,7 @@ MATCHMAKING = ("prioritised", "uniform", "latest")
 
 
 class Declaration(NamedTuple):
+    topic: Topic
     read: Callable[[str], Any]
     """Turns the text on a command line into a value. `bool` makes a pair of flags."""
     metavar: str
@@ -68,70 +70,92 @@ _FALLING = "0.1, or falling: 1:0.01, 1:0.01:exp, 1:0.01@EPISODES"
 @dataclass(frozen=True)
 class Settings:
     episodes: int = setting(
-        1, whole_number, "N", "How many episodes to train for, such as 50000, 50,000 or 5e4.",
+        1, Topic.LEARNING,
+        whole_number, "N", "How many episodes to train for, such as 50000, 50,000 or 5e4.",
         _whole(1, MAX_EPISODES))
     alpha: float | str = setting(
-        0.1, str, "SCHEDULE", f"Step size: {_FALLING}; or visits:3.",
+        0.1, Topic.LEARNING,
+        str, "SCHEDULE", f"Step size: {_FALLING}; or visits:3.",
         _check_alpha)
     epsilon: float | str = setting(
-        0.0, str, "SCHEDULE", f"Chance of a random move: {_FALLING}.",
+        0.0, Topic.EXPLORING,
+        str, "SCHEDULE", f"Chance of a random move: {_FALLING}.",
         _schedule(), ("epsilon",))
     gamma: float = setting(
-        1.0, float, "G", "Discount, from 0 to 1.",
+        1.0, Topic.LEARNING,
+        float, "G", "Discount, from 0 to 1.",
         _number(0, 1))
     n: int = setting(
-        1, int, "N", "Rewards gathered before bootstrapping.",
+        1, Topic.LEARNING,
+        int, "N", "Rewards gathered before bootstrapping.",
         _whole(1, WHOLE_EPISODE), ("waiting",))
     afterstates: bool = setting(
-        False, bool, "", "One value per resulting board.",
+        False, Topic.VALUES,
+        bool, "", "One value per resulting board.",
         needs=("board", "either layout"))
     symmetry: bool = setting(
-        False, bool, "", "Share values among turned and flipped boards.",
+        False, Topic.VALUES,
+        bool, "", "Share values among turned and flipped boards.",
         needs=("board",))
     random_openings: int = setting(
-        0, int, "K", "Start training games with up to K random plies.",
+        0, Topic.OPPONENTS,
+        int, "K", "Start training games with up to K random moves.",
         _whole(0, 64), ("board",))
     initial_value: float = setting(
-        0.0, float, "V", "What untried moves are worth.",
+        0.0, Topic.EXPLORING,
+        float, "V", "What untried moves are worth.",
         _number(-1e6, 1e6), ("table",))
     o_noise: float = setting(
-        0.0, float, "P", "How often the league's learners and snapshots move at random as O.",
+        0.0, Topic.OPPONENTS,
+        float, "P", "How often the league's learners and snapshots move at random as O.",
         _number(0, 1), ("board", "league"))
     x_noise: float = setting(
-        0.0, float, "P", "The same, as X.",
+        0.0, Topic.OPPONENTS,
+        float, "P", "The same, as X.",
         _number(0, 1), ("board", "league"))
     exploiter: bool = setting(
-        False, bool, "", "Also train against the lines that beat the learner, found by search.",
+        False, Topic.OPPONENTS,
+        bool, "", "Also train against the lines that beat the learner, found by search.",
         needs=("board", "exploitable"))
     lam: float = setting(
-        0.0, float, "L", "How slowly eligibility traces fade, from 0 to 1.",
+        0.0, Topic.LEARNING,
+        float, "L", "How slowly eligibility traces fade, from 0 to 1.",
         _number(0, 1), ("traces",), flag="lambda")
     exploration: str = setting(
-        "epsilon-greedy", str, "RULE", f"{', '.join(EXPLORATIONS)} or file.py:function.",
+        "epsilon-greedy", Topic.EXPLORING,
+        str, "RULE", f"{', '.join(EXPLORATIONS)} or file.py:function.",
         needs=("choosing",))
     temperature: float | str = setting(
-        0.1, str, "SCHEDULE", "For softmax: the higher, the more even the chances. Default: 0.1.",
+        0.1, Topic.EXPLORING,
+        str, "SCHEDULE", "For softmax: the higher, the more even the chances. Default: 0.1.",
         _schedule(1e6), ("temperature",))
     confidence: float | str = setting(
-        0.5, str, "SCHEDULE", "For ucb: the weight of the bonus for few visits. Default: 0.5.",
+        0.5, Topic.EXPLORING,
+        str, "SCHEDULE", "For ucb: the weight of the bonus for few visits. Default: 0.5.",
         _schedule(1e6), ("confidence",))
     rewards: tuple[float, float, float] = setting(
-        (1.0, 0.0, -1.0), parse_rewards, "WIN,DRAW,LOSS", "What a game pays. Default: 1,0,-1.",
+        (1.0, 0.0, -1.0), Topic.LEARNING,
+        parse_rewards, "WIN,DRAW,LOSS", "What a game pays. Default: 1,0,-1.",
         needs=("board",))
     self_play: float | str = setting(
-        0.0, str, "SCHEDULE", "The share of league games in which a learner takes both seats.",
+        0.0, Topic.OPPONENTS,
+        str, "SCHEDULE", "The share of league games in which a learner takes both seats.",
         _schedule(), ("board", "league"))
     matchmaking: str = setting(
-        "prioritised", str, "|".join(MATCHMAKING), "How the league chooses opponents.",
+        "prioritised", Topic.OPPONENTS,
+        str, "|".join(MATCHMAKING), "How the league chooses opponents.",
         lambda name, value: require_choice(name, value, MATCHMAKING), ("board", "league"))
     final_sweep: bool = setting(
-        False, bool, "", "End with one episode from every move of every position.",
+        False, Topic.OPPONENTS,
+        bool, "", "End with one episode from every move of every position.",
         needs=("board", "table", "both seats"))
     patterns: int = setting(
-        0, int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
+        0, Topic.VALUES,
+        int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
         _whole(0, MOST_PATTERNS), ("board",))
     opening_share: float = setting(
-        1.0, float, "P", "The share of games that get random openings; the rest start empty.",
+        1.0, Topic.OPPONENTS,
+        float, "P", "The share of games that get random openings; the rest start empty.",
         _number(0, 1), ("board", "openings"))
     # fmt: on
 

@@ -26,10 +26,12 @@ def plot_comparison(result: Comparison, path: Path, force: bool) -> None:
 
 def comparison_figure(result: Comparison) -> "Figure":
     study, variants = result.study, list(result.summary)
-    seeds = len(result.runs) // len(variants)
+    averaged = (
+        f"mean of {result.seeds} seeds, with its 95% interval" if result.seeds > 1 else "one seed"
+    )
     titles = [*study.panels.values(), *(["the commonest greedy path"] if study.world else [])]
     figure, panels = curve_panels(
-        f"{literal(study.title)}\nmean of {seeds} seeds, with its 95% interval",
+        f"{literal(study.title)}\n{averaged}",
         titles,
         legend_rows=(len(variants) + 2) // 3,
         plain=bool(study.world),

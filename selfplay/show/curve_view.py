@@ -32,7 +32,7 @@ class LearningCurveView(View[LearningCurve]):
         curve, history = self.result, self.result.history
         titles = {"win": "% won against random", "loss": "% lost", "blunders": "blunders"}
         figure, panels = curve_panels(
-            f"Exact learning curves of {literal(curve.name)} on {curve.game}",
+            f"Exact learning curves of {literal(curve.name)} on {curve.game.title}",
             list(titles.values()),
             legend_rows=1,
         )
@@ -54,7 +54,7 @@ def history_rows(history: History, seats: tuple[int, ...]) -> list[Row]:
 
 def _show(curve: LearningCurve) -> None:
     history = curve.history
-    screen.say(f"{curve.name} against random on {curve.game}: exact odds", "bold")
+    screen.say(f"{curve.name} against random on {curve.game.title}: exact odds", "bold")
     every = 1 + len(history.episodes) // _MOST_PRINTED
     shown = set(history.episodes[::-every].tolist())
     rows = [

@@ -15,7 +15,7 @@ from selfplay.judging.tournament import Tournament
 from selfplay.judging.verdicts import evaluate
 from selfplay.players.player import is_exact
 from selfplay.players.table_player import TablePlayer
-from selfplay.show.diagnosis_view import show_symptoms
+from selfplay.show.diagnosis_text import show_symptoms
 from selfplay.show.printed import printed
 from selfplay.show.screen import say
 from selfplay.show.verdict_text import show_evaluation
@@ -52,12 +52,14 @@ def _show_page(rows: list[Standing], ranked: Counter[str | None], entrant: Entra
         say(f"Below is the first of its {len(entrant.players)} runs.")
     say()
     try:
-        show_evaluation(evaluate(player, games=None if is_exact(player) else _SAMPLED_GAMES))
+        verdict = evaluate(player, games=None if is_exact(player) else _SAMPLED_GAMES)
+        show_evaluation(verdict, details=True)
     except InputError as fault:  # A function that uses chance can fail in any game.
         say(str(fault))
     finally:
         player.close()
     if isinstance(player, TablePlayer):
+        say()
         show_symptoms(find_bugs(player))
 
 

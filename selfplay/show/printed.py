@@ -1,21 +1,18 @@
 """What a command would print, as text."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from rich.text import Text
 
 from selfplay.show.screen import console
 
-Result = TypeVar("Result")
 
-
-def printed(show: Callable[[Result], None], result: Result) -> str:
+def printed(show: Callable[..., None], *arguments: object) -> str:
     # In a notebook, Rich would add an empty output to the cell even while capturing.
     in_notebook, console.is_jupyter = console.is_jupyter, False
     try:
         with console.capture() as captured:
-            show(result)
+            show(*arguments)
     finally:
         console.is_jupyter = in_notebook
     return Text.from_ansi(captured.get()).plain.removesuffix("\n")

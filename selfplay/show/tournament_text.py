@@ -1,47 +1,180 @@
 """The printed report of a tournament."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 from string import ascii_uppercase
 
 import numpy as np
 
+from grid._support.words import counted, listing
+from selfplay.judging.remarks import remarks_on
 from selfplay.judging.standings import Place, Standing
 from selfplay.judging.tournament import Tournament
 from selfplay.show import screen
+from selfplay.show.glossary import define
+from selfplay.show.report import Report
 from selfplay.show.screen import count, heading, percent, say, table
 
 _MOST_CROSSED = 9
-_MOST_LISTED = 30
+_ROWS_ON_ONE_SCREEN, _ROWS_BY_SEAT, _MOST_ROWS = 8, 3, 200
+_NOTES_ON_ONE_SCREEN = 3
+_IN_SHORT = ("score", "X beats\nrandom", "O beats\nrandom", "blunders", "unbeatable")
+_RESULTS = ("score", "Elo", "X beats\nrandom", "O beats\nrandom")
+_VERDICTS = ("unbeatable", "from episode", "blunders", "missed wins")
 
 
-def show_tournament(result: Tournament) -> None:
-    _cross_table(result)
-    for seat, group in groupby(result.standings, lambda standing: standing.seat):
-        standings = list(group)
-        as_seat = f" as {seat.upper()}" if seat else ""
-        seeds = f", over {result.seeds} seeds" if (result.seeds or 0) > 1 else ""
-        heading(f"Standings{as_seat}{seeds}")
-        _standings(standings)
-        if result.stages:
-            heading(f"Rank and score{as_seat} earlier in training")
-            _stages(result, standings)
-    if any(standing.interval for standing in result.standings):
-        say(
-            "+- gives the 95% interval. Entrants within noise of each other share a rank.", "italic"
-        )
-    screen.notes(result.notes)
+def show_tournament(result: Tournament, details: bool, files: Sequence[Path] = ()) -> None:
+    report = Report(details)
+    for standings in _divisions(result):
+        report.add(say, _winners(standings), "bold")
+    add_standings(report, result)
+    report.show(files)
+
+
+def add_standings(report: Report, result: Tournament) -> None:
+    """All that follows the answer."""
+    divisions = _divisions(result)
+    if report.details:
+        for standings in divisions:
+            report.add(_show_in_full, result, standings)
+        report.add(_show_cross_table, result)
+        report.add(say)
+        report.add(screen.notes, _once_for_all(result.notes, result))
+    else:
+        report.add(say)
+        report.add(_show_leaders, divisions)
+        report.add_if_room(define, "score", "blunders" if result.game.enumerable else "")
+        if any(standing.interval for standing in result.standings):
+            report.add_if_room(
+                say, "+- is the 95% interval. Those within noise share a rank.", "dim"
+            )
+        for stage in result.stages if len(divisions) == 1 else ():
+            when = f"{stage.name.capitalize()} ({counted(stage.episodes, 'episode')})"
+            report.add(say, f"{when}: {_ranks_in_words(stage.standings)}.")
+        asides = remarks_on(result.standings, result.games)
+        caveats = [note for note in result.notes if note not in asides]
+        report.add(screen.notes, _once_for_all(caveats, result), _NOTES_ON_ONE_SCREEN)
     if result.broken:
-        heading(f"Left out: {len(result.broken)}")
-        for file, reason in result.broken.items():
-            screen.say_verbatim(reason if file in reason else f"{file}: {reason}")
+        report.add(say, f"Left out: {listing(list(result.broken))}", "bold")
+    for file, reason in result.broken.items():
+        report.add_if_room(screen.say_verbatim, reason if file in reason else f"{file}: {reason}")
 
 
-def _cross_table(result: Tournament) -> None:
+def _divisions(result: Tournament) -> list[list[Standing]]:
+    return [list(group) for _, group in groupby(result.standings, lambda standing: standing.seat)]
+
+
+def _as_seat(place: Place) -> str:
+    return f" as {place.seat.upper()}" if place.seat else ""
+
+
+def _winners(standings: list[Standing]) -> str:
+    first = [standing for standing in standings if standing.rank == 1]
+    names, seat = listing([standing.name for standing in first]), _as_seat(first[0])
+    noise = ", within noise of each other" if any(each.interval for each in first) else ""
+    winners = (
+        f"{names} is first{seat}."
+        if len(first) == 1
+        else f"{names} share first place{seat}{noise}."
+    )
+    proved = sum(bool(standing.unbeatable) for standing in standings)
+    return f"{winners} Proved unbeatable: {proved:,} of {len(standings):,}."
+
+
+def _ranks_in_words(places: list[Place]) -> str:
+    names_by_rank = defaultdict(list)
+    for place in sorted(places, key=lambda place: place.rank):
+        names_by_rank[place.rank].append(place.name)
+    return "; ".join(f"{rank}. {listing(names)}" for rank, names in names_by_rank.items())
+
+
+def _once_for_all(notes: list[str], result: Tournament) -> list[str]:
+    """What is noted of several entrants in the same words is said once."""
+    names = {standing.name for standing in result.standings}
+    subjects_by_remark: dict[str, list[str]] = defaultdict(list)
+    for note in notes:
+        subject, _, remark = note.partition(" ")
+        subjects_by_remark[remark if subject in names else note] += [subject] * (subject in names)
+    return [
+        f"{'Each of ' * (len(subjects) > 1)}{listing(subjects)} {remark}" if subjects else remark
+        for remark, subjects in subjects_by_remark.items()
+    ]
+
+
+def _show_leaders(divisions: list[list[Standing]]) -> None:
+    most = _ROWS_ON_ONE_SCREEN if len(divisions) == 1 else _ROWS_BY_SEAT
+    rows = [row for standings in divisions for row in _rows(standings, most, _IN_SHORT)]
+    screen.table_of_known(rows, left=(1,))
+
+
+def _show_in_full(result: Tournament, standings: list[Standing]) -> None:
+    seeds = f", over {result.seeds} seeds" if (result.seeds or 0) > 1 else ""
+    heading(f"Standings{_as_seat(standings[0])} on {result.game.title}{seeds}")
+    define(*screen.table_of_known(_rows(standings, _MOST_ROWS, _RESULTS), left=(1,)))
+    say()
+    define(*screen.table_of_known(_rows(standings, _MOST_ROWS, _VERDICTS), left=(1,)))
+    if result.stages:
+        heading(f"Rank and score{_as_seat(standings[0])} earlier in training")
+        _show_stages(result, standings[0].seat)
+    if any(standing.interval for standing in standings):
+        say("+- is the 95% interval. Entrants within noise of each other share a rank.", "dim")
+
+
+def _rows(standings: list[Standing], most: int, columns: Sequence[str]) -> list[dict[str, str]]:
+    listed = standings if len(standings) <= most + 1 else standings[:most]
+    rows = [
+        {title: _cells(standing)[title] for title in ("", "name", *columns)} for standing in listed
+    ]
+    if unlisted := len(standings) - len(listed):
+        rows.append({"name": f"... {unlisted:,} more"})
+    return rows
+
+
+def _cells(standing: Standing) -> dict[str, str]:
+    return {
+        "": f"{standing.seat.upper()} {standing.rank}" if standing.seat else str(standing.rank),
+        "name": standing.name,
+        "score": _score(standing),
+        "Elo": f"{standing.rating:.0f}",
+        "X beats\nrandom": percent(standing.x_wins_against_random),
+        "O beats\nrandom": percent(standing.o_wins_against_random),
+        "blunders": count(standing.blunders),
+        "missed wins": count(standing.missed_wins),
+        "unbeatable": {True: "yes", False: "no", None: "unproved"}[standing.unbeatable],
+        "from episode": count(standing.unbeatable_from if standing.unbeatable else None),
+    }
+
+
+def _show_stages(result: Tournament, seat: str | None) -> None:
+    by_stage = [
+        {place.name: place for place in stage.standings if place.seat == seat}
+        for stage in result.stages
+    ]
+    rows = [
+        [name, *(f"{places[name].rank}  {_score(places[name])}" for places in by_stage)]
+        for name in by_stage[0]
+    ]
+    titles = [f"{stage.name}: {counted(stage.episodes, 'episode')}" for stage in result.stages]
+    table(["name", *titles], rows[:_MOST_ROWS])
+
+
+def _score(place: Place) -> str:
+    if place.interval is None or place.interval[1] - place.interval[0] < 1e-9:
+        return f"{place.score:.4f}" if place.exact else f"~{place.score:.4f}"
+    low, high = place.interval
+    return f"{place.score:.3f} +-{max(high - place.score, place.score - low):.3f}"
+
+
+def _show_cross_table(result: Tournament) -> None:
     x_names, o_names, scores = result.cross_table()
     if max(len(x_names), len(o_names)) > _MOST_CROSSED:
         return
     which = "all" if result.exact else "random"
-    openings = f", over {which} {result.openings}-ply openings" if result.openings else ""
+    openings = (
+        f", over {which} openings of {counted(result.openings, 'move')}" if result.openings else ""
+    )
     kind = "exact score" if result.exact else "score (~ is sampled)"
     heading(f"Cross table: X's {kind} against each O{openings}")
     sampled = {(game.x, game.o) for game in result.games if not game.exact}
@@ -58,55 +191,3 @@ def _cross_table(result: Tournament) -> None:
         for i, x in enumerate(x_names)
     ]
     table(["X \\ O", *(letters or o_names)], rows)
-
-
-def _standings(standings: list[Standing]) -> None:
-    figures = list(map(_figures, standings))
-    titles = [title for title in figures[0] if any(row[title] != "-" for row in figures)]
-    table(titles, _shortened([[row[title] for title in titles] for row in figures]), left=(1,))
-    if len(standings) > _MOST_LISTED:
-        unbeatable = sum(bool(standing.unbeatable) for standing in standings)
-        say(f"{unbeatable} of {len(standings)} entrants are unbeatable. standings.csv lists all.")
-
-
-def _figures(standing: Standing) -> dict[str, str]:
-    unbeatable = {True: "yes", False: "no", None: "unproved"}[standing.unbeatable]
-    if standing.unbeatable and standing.unbeatable_from:
-        unbeatable = f"{standing.unbeatable_from:,}"
-    return {
-        "": str(standing.rank),
-        "name": standing.name,
-        "score": _score(standing, "\n"),
-        "Elo": f"{standing.rating:.0f}",
-        "X wins\nrandom": percent(standing.x_wins_against_random),
-        "O wins\nrandom": percent(standing.o_wins_against_random),
-        "blun-\nders": count(standing.blunders),
-        "missed\nwins": count(standing.missed_wins),
-        "unbeatable\n(episode)": unbeatable,
-    }
-
-
-def _stages(result: Tournament, standings: list[Standing]) -> None:
-    by_stage = [
-        {place.name: place for place in stage.standings if place.seat == standings[0].seat}
-        for stage in result.stages
-    ]
-    rows = [
-        [name, *(f"{places[name].rank}  {_score(places[name], ' ')}" for places in by_stage)]
-        for name in by_stage[0]
-    ]
-    titles = [f"{stage.name}: {stage.episodes:,} episodes" for stage in result.stages]
-    table(["name", *titles], _shortened(rows))
-
-
-def _score(place: Place, separator: str) -> str:
-    if place.interval is None or place.interval[1] - place.interval[0] < 1e-9:
-        return f"{place.score:.4f}" if place.exact else f"~{place.score:.4f}"
-    low, high = place.interval
-    return f"{place.score:.4f}{separator}+-{max(high - place.score, place.score - low):.3f}"
-
-
-def _shortened(rows: list[list[str]]) -> list[list[str]]:
-    if len(rows) <= _MOST_LISTED:
-        return rows
-    return [*rows[:20], ["", f"... {len(rows) - 25} more"], *rows[-5:]]

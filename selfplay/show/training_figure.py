@@ -23,7 +23,7 @@ def learning_curves_figure(agents: list[Agent]) -> "Figure":
     seats, exact = agents[0].seats, agents[0].history.exact
     titles = [f"% won as {'XO'[seat]} against random" for seat in seats]
     figure, panels = curve_panels(
-        f"{'Exact' if exact else 'Sampled'} learning curves on {agents[0].game}",
+        f"{'Exact' if exact else 'Sampled'} learning curves on {agents[0].game.title}",
         titles + ["blunders (●: unbeatable from here)"] * exact,
         legend_rows=(len(agents) + 2) // 3,
     )

@@ -5,58 +5,65 @@ from pathlib import Path
 from grid._support.terminal import command_line
 from grid._support.words import counted
 from selfplay.judging.league_result import LeagueResult
-from selfplay.judging.verdicts import Evaluation
+from selfplay.judging.verdicts import evaluate
 from selfplay.players.agent import Agent
 from selfplay.show import screen
-from selfplay.show.screen import heading, saved, say, table
-from selfplay.show.tournament_text import show_tournament
+from selfplay.show.glossary import define
+from selfplay.show.report import Report
+from selfplay.show.screen import heading, say, table
+from selfplay.show.tournament_text import add_standings
 from selfplay.show.trace_text import show_trace
-from selfplay.show.verdict_text import show_evaluation, verdict_words
+from selfplay.show.verdict_text import add_verdict, show_answer
+from selfplay.show.verdict_words import flaws_sentence, verdict_sentences
 
 
-def show_league(result: LeagueResult) -> None:
-    agents = result.agents
-    episodes = sum(agent.training.episodes for agent in agents)
-    say(
-        f"Trained {counted(len(agents), 'learner')} on {agents[0].game} "
-        f"for {episodes:,} episodes in all."
+def show_league(result: LeagueResult, details: bool) -> None:
+    agents, report = result.agents, Report(details)
+    report.add(_show_verdicts, result)
+    add_standings(report, result.tournament)
+    episodes = counted(sum(agent.training.episodes for agent in agents), "episode")
+    starts = " ".join(dict.fromkeys(map(_starts_in_words, agents)))
+    report.add(say, f"\nTrained on {agents[0].game.title} for {episodes} in all. {starts}")
+    if details:
+        report.add(_show_opponents, agents)
+    _show_with_files(report, result.files)
+
+
+def _show_verdicts(result: LeagueResult) -> None:
+    """Learners of which the same can be said are named together."""
+    verdicts = result.verdicts
+    if (
+        len({tuple(verdict_sentences("", verdict)) for verdict in verdicts}) > 1
+        or len(verdicts) == 1
+    ):
+        for verdict in verdicts:
+            say(" ".join(verdict_sentences(verdict.name, verdict)), "bold")
+    elif len({flaws_sentence(list(verdict.seats.values())) for verdict in verdicts}) == 1:
+        show_answer("Each learner", verdicts[0])
+    else:
+        say("\n".join(verdict_sentences("Each learner", verdicts[0])), "bold")
+
+
+def show_trained(agent: Agent, details: bool, path: Path | None, traced: bool) -> None:
+    training, verdict, report = agent.training, evaluate(agent), Report(details)
+    add_verdict(report, verdict)
+    took = f" in {agent.seconds:.3g} s" if agent.seconds else ""  # A file does not keep it.
+    since = agent.unbeatable_from
+    report.add(
+        say,
+        f"\nTrained against {training.against} for {counted(training.episodes, 'episode')}{took}"
+        + ("" if since is None else f", and unbeatable from episode {since:,}")
+        + f". {_starts_in_words(agent)}",
     )
-    say(" ".join(dict.fromkeys(map(starts_in_words, agents))))
-    _opponents(agents)
-    show_tournament(result.tournament)
-    heading("Verdicts" + ", proved over every line of play" * agents[0].game.enumerable)
-    for agent, verdict in zip(agents, result.verdicts, strict=True):
-        seats = [
-            f"as {'XO'[seat]}, {verdict_words(report)}" for seat, report in verdict.seats.items()
-        ]
-        say(f"{agent.name}: {'; '.join(seats)}")
-    if result.files:
-        saved(result.files)
-        _how_to_play(result.files[0])
-
-
-def show_trained(agent: Agent, verdict: Evaluation, path: Path | None, traced: bool) -> None:
-    training = agent.training
-    took = f" in {agent.seconds:.3f} s" if agent.seconds else ""  # A file does not keep it.
-    say(
-        f"Trained {agent.name} on {agent.game} against {training.against} for "
-        f"{counted(training.episodes, 'episode')}{took}."
-    )
-    say(starts_in_words(agent))
+    report.add(screen.notes, verdict.notes)
+    if details and len(training.opponents) > 1:
+        report.add(_show_opponents, [agent])
+    _show_with_files(report, [path] if path else [])
     if traced:
         show_trace(agent.trace, training.settings)
-    if len(training.opponents) > 1:
-        _opponents([agent])
-    say()
-    show_evaluation(verdict)
-    if agent.unbeatable_from is not None:
-        say(f"It stayed unbeatable from episode {agent.unbeatable_from:,}.")
-    if path:
-        saved([path])
-        _how_to_play(path)
 
 
-def _opponents(agents: list[Agent]) -> None:
+def _show_opponents(agents: list[Agent]) -> None:
     heading("Who played whom: training games, and the learner's score in them")
     names = sorted({name for agent in agents for name in agent.training.opponents})
     names.sort(key=lambda name: name in [agent.name for agent in agents])
@@ -68,16 +75,19 @@ def _opponents(agents: list[Agent]) -> None:
 
     rows = [[name, *(cell(agent, name) for agent in agents)] for name in names]
     table(["opponent", *(agent.name for agent in agents)], rows)
+    define("snapshots" if "snapshots" in names else "")
+    say()
 
 
-def starts_in_words(agent: Agent) -> str:
+def _starts_in_words(agent: Agent) -> str:
     """How the training games' first positions were chosen."""
-    plies, source = agent.training.settings.random_openings, agent.training.started_from
-    where = f"after 0 to {plies} random plies" if plies else "on the empty board"
-    share = agent.training.settings.opening_share
-    which = f"{share:.0%} of training games" if plies and share < 1 else "Training games"
-    return f"{which} began {where}." + (f" Values began as {source}'s." if source else "")
+    settings, source = agent.training.settings, agent.training.started_from
+    start = "Games began on the empty board."
+    if settings.random_openings:
+        which = f"{settings.opening_share:.0%} of games" if settings.opening_share < 1 else "Games"
+        start = f"{which} began with up to {counted(settings.random_openings, 'random move')}."
+    return start + (f" Values began as {source}'s." if source else "")
 
 
-def _how_to_play(path: Path) -> None:
-    screen.say_verbatim(f"To play against it:\n  {command_line('play', path)}")
+def _show_with_files(report: Report, files: list[Path]) -> None:
+    report.show(files, f"To play: {command_line('play', files[0])}" if files else "")

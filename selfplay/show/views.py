@@ -10,20 +10,22 @@ from grid._support.words import counted
 from selfplay.judging.explaining import Explanation
 from selfplay.judging.league_result import LeagueResult
 from selfplay.judging.tournament import Tournament
-from selfplay.judging.verdicts import Evaluation, evaluate
+from selfplay.judging.verdicts import Evaluation
 from selfplay.lab.comparison import Comparison
 from selfplay.players.agent import Agent
 from selfplay.show.comparison_figure import comparison_figure
 from selfplay.show.comparison_text import show_comparison
 from selfplay.show.curve_panels import add_legend, curve_panels
 from selfplay.show.curve_view import history_rows
+from selfplay.show.explanation_text import show_explanation
 from selfplay.show.printed import printed
+from selfplay.show.report import ReportView
 from selfplay.show.screen import percent
 from selfplay.show.tournament_figure import cross_table_figure
 from selfplay.show.tournament_text import show_tournament
 from selfplay.show.training_figure import learning_curves_figure
 from selfplay.show.training_text import show_league, show_trained
-from selfplay.show.verdict_text import show_evaluation, show_explanation
+from selfplay.show.verdict_text import show_evaluation
 from selfplay.show.world_report import show_world_agent
 from selfplay.training.world_agent import WorldAgent
 
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 _MOST_NAME = 40
 
 
-class EvaluationView(View[Evaluation]):
+class EvaluationView(ReportView[Evaluation]):
     def brief(self) -> str:
         result = self.result
         wins = [f"{percent(each.win)} as {'XO'[seat]}" for seat, each in result.seats.items()]
@@ -44,8 +46,8 @@ class EvaluationView(View[Evaluation]):
             f"{' and '.join(wins)}{sampled}"
         )
 
-    def text(self) -> str:
-        return printed(show_evaluation, self.result)
+    def show(self, details: bool) -> None:
+        show_evaluation(self.result, details)
 
     def rows(self) -> list[Row]:
         """One for each seat."""
@@ -68,13 +70,13 @@ class ExplanationView(View[Explanation]):
         return [dict(vars(move)) for move in self.result.moves]
 
 
-class TournamentView(View[Tournament]):
+class TournamentView(ReportView[Tournament]):
     def brief(self) -> str:
         entrants = len({standing.name for standing in self.result.standings})
-        return f"{counted(entrants, 'entrant')} on {self.result.game}"
+        return f"{counted(entrants, 'entrant')} on {self.result.game.title}"
 
-    def text(self) -> str:
-        return printed(show_tournament, self.result)
+    def show(self, details: bool) -> None:
+        show_tournament(self.result, details)
 
     def rows(self) -> list[Row]:
         """The standings."""
@@ -84,18 +86,15 @@ class TournamentView(View[Tournament]):
         return cross_table_figure(self.result)
 
 
-class AgentView(View[Agent]):
+class AgentView(ReportView[Agent]):
     def brief(self) -> str:
         agent = self.result
         seats = " and ".join("XO"[seat] for seat in agent.seats)
         episodes = counted(agent.training.episodes, "episode")
-        return f"{agent.name[-_MOST_NAME:]}, {seats} on {agent.game}, {episodes}"
+        return f"{agent.name[-_MOST_NAME:]}, {seats} on {agent.game.title}, {episodes}"
 
-    def text(self) -> str:
-        def show(agent: Agent) -> None:
-            show_trained(agent, evaluate(agent), None, traced=bool(agent.trace))
-
-        return printed(show, self.result)
+    def show(self, details: bool) -> None:
+        show_trained(self.result, details, None, traced=bool(self.result.trace))
 
     def rows(self) -> list[Row]:
         """The learning curves."""
@@ -106,13 +105,13 @@ class AgentView(View[Agent]):
         return learning_curves_figure([self.result])
 
 
-class LeagueView(View[LeagueResult]):
+class LeagueView(ReportView[LeagueResult]):
     def brief(self) -> str:
         agents = self.result.agents
-        return f"{counted(len(agents), 'learner')} on {agents[0].game}"
+        return f"{counted(len(agents), 'learner')} on {agents[0].game.title}"
 
-    def text(self) -> str:
-        return printed(show_league, self.result)
+    def show(self, details: bool) -> None:
+        show_league(self.result, details)
 
     def rows(self) -> list[Row]:
         """The standings. Each agent has the rows of its own learning curves."""
@@ -122,14 +121,13 @@ class LeagueView(View[LeagueResult]):
         return learning_curves_figure(self.result.agents)
 
 
-class ComparisonView(View[Comparison]):
+class ComparisonView(ReportView[Comparison]):
     def brief(self) -> str:
         variants = len(self.result.summary)
-        seeds = len(self.result.runs) // variants
-        return f"{counted(variants, 'variant')}, {counted(seeds, 'seed')} each"
+        return f"{counted(variants, 'variant')}, {counted(self.result.seeds, 'seed')} each"
 
-    def text(self) -> str:
-        return printed(show_comparison, self.result)
+    def show(self, details: bool) -> None:
+        show_comparison(self.result, details)
 
     def rows(self) -> list[Row]:
         """One for each variant and measure, with its 95% interval."""
@@ -143,14 +141,14 @@ class ComparisonView(View[Comparison]):
         return comparison_figure(self.result)
 
 
-class WorldAgentView(View[WorldAgent]):
+class WorldAgentView(ReportView[WorldAgent]):
     def brief(self) -> str:
         agent = self.result
         episodes = counted(agent.episodes[-1], "episode")
         return f"{agent.name[-_MOST_NAME:]} on {agent.world.name[-_MOST_NAME:]}, {episodes}"
 
-    def text(self) -> str:
-        return printed(lambda agent: show_world_agent(agent, None, bool(agent.trace)), self.result)
+    def show(self, details: bool) -> None:
+        show_world_agent(self.result, details, None, traced=bool(self.result.trace))
 
     def rows(self) -> list[Row]:
         """One for each legal action of each state that is not terminal."""

@@ -1,67 +1,63 @@
 """What a learner found in a world, beside what the planner computes."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from grid import ACTIONS, GridWorld
+from grid import ACTIONS
 from grid._support.words import counted
 from grid.show.text_tables import arrow_table, arrows, value_table, width
 from selfplay.show import screen
+from selfplay.show.report import Report
 from selfplay.show.screen import heading, say, table
 from selfplay.show.trace_text import show_trace
 from selfplay.training.world_agent import WorldAgent
 
-_MOST_STATES_LISTED = 20
+_MOST_STATES_LISTED, _STATES_ON_ONE_SCREEN = 20, 5
 
 
-def show_world_agent(agent: WorldAgent, path: Path | None = None, traced: bool = False) -> None:
-    world, best = agent.world, agent.optimum
-    say(world.summary)
+def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced: bool) -> None:
+    world, best, report = agent.world, agent.optimum, Report(details)
+    earned, optimum = agent.curves["greedy_return"][-1], world.start @ best.values
+    if np.isclose(earned, optimum, rtol=1e-6, atol=1e-6):
+        answer = f"found an optimal policy: from the start it earns exactly {earned:.6g}"
+    else:
+        answer = f"earns exactly {earned:.6g} from the start, where the optimum is {optimum:.6g}"
+    report.add(say, f"{agent.name} {answer}.", "bold")
     episodes = counted(agent.episodes[-1], "episode")
-    say(f"Trained {agent.name} for {episodes} at gamma {agent.settings.gamma:g}.")
-    say(
-        f"From the start, its greedy policy earns exactly {agent.curves['greedy_return'][-1]:.6g}; "
-        f"the optimum is {world.start @ best.values:.6g}.",
-        "bold",
+    report.add(say, f"Trained for {episodes} at gamma {agent.settings.gamma:g}. {world.summary}")
+    if world.map and world.map.shape[0] <= 40 and 2 * world.map.shape[1] <= screen.console.width:
+        arrows_of = partial(arrow_table, world.map)
+        report.add_if_room(_show_both, "policy", arrows_of(agent.policy), arrows_of(best.policy))
+        if details:
+            learned, optimal = (
+                value_table(world.map, values, screen.console.width)
+                for values in (agent.q.max(axis=1), best.values)
+            )
+            report.add(_show_both, "max Q", learned, optimal)
+    report.add_if_room(
+        _list_q_values, agent, _MOST_STATES_LISTED if details else _STATES_ON_ONE_SCREEN
     )
+    report.add(say)
+    report.add(screen.notes, agent.notes)
+    report.show([path] if path else [])
     if traced:
         show_trace(agent.trace, agent.settings)
-    if world.map:
-        _show_maps(agent, world.map)
-    _list_q_values(agent)
-    screen.notes(agent.notes)
-    if path:
-        screen.saved([path])
 
 
-def _show_maps(agent: WorldAgent, world: GridWorld) -> None:
-    if world.shape[0] > 40 or 2 * world.shape[1] > screen.console.width:
-        return
-    room, best = screen.console.width, agent.optimum
-    for what, learned, optimal in [
-        ("policy", arrow_table(world, agent.policy), arrow_table(world, best.policy)),
-        (
-            "max Q",
-            value_table(world, agent.q.max(axis=1), room),
-            value_table(world, best.values, room),
-        ),
-    ]:
-        panels = {f"learned {what}": learned, f"optimal {what}": optimal}
-        if width(learned) + width(optimal) + 3 <= room:
-            say()
-            screen.side_by_side(panels)
-        elif max(width(learned), width(optimal)) <= room:
-            for title, text in panels.items():
-                say(f"\n{title}\n{text}")
+def _show_both(what: str, learned: str, optimal: str) -> None:
+    if max(width(learned), width(optimal)) <= screen.console.width:
+        say()
+        screen.side_by_side({f"learned {what}": learned, f"optimal {what}": optimal})
 
 
-def _list_q_values(agent: WorldAgent) -> None:
+def _list_q_values(agent: WorldAgent, most_states: int) -> None:
     mdp = agent.world.mdp
     states = np.flatnonzero(~mdp.terminal)
     most_visited = states[np.argsort(-agent.table.visits[states].sum(axis=1), kind="stable")]
-    shown, actions = np.sort(most_visited[:_MOST_STATES_LISTED]), range(min(mdp.actions, 4))
+    shown, actions = np.sort(most_visited[:most_states]), range(min(mdp.actions, 4))
     some = f", in the {len(shown)} most visited states" * (len(shown) < len(states))
     heading(f"Q-values: learned (optimal){some}")
     names = arrows() if agent.world.map else [str(mdp.action(action)) for action in actions]

@@ -1,29 +1,46 @@
 """The options of a whole run, and not of one learner. Like settings, each is declared once."""
 
+from grid._support.topics import Topic
 from selfplay.learning.settings import DECLARED, Declaration
 
 RUN_OPTIONS = {
-    "seed": Declaration(int, "S", "Default: 0."),
-    "seats": Declaration(str, "x|o|both", "Default: both.", flag="as"),
+    "seed": Declaration(
+        Topic.LEARNING, int, "S", "The same seed gives the same result. Default: 0."
+    ),
+    "seats": Declaration(
+        Topic.GAME, str, "x|o|both", "The seats to learn. Default: both.", flag="as"
+    ),
     "against": Declaration(
+        Topic.OPPONENTS,
         str,
         "OPPONENT",
         "league, self or a PLAYER. Several make a mix, with shares as in random=0.3,self=0.7.",
     ),
     "preset": Declaration(
+        Topic.LEARNING,
         str,
         "NAME",
         "Gives the defaults of the settings; see docs/training.md. textbook: the plain algorithm, "
-        "against random. quick: few episodes. strong: on large boards, ten times as long.",
+        "against random. quick: few episodes. strong: on large boards, seven times as long.",
     ),
     "game": Declaration(
-        str, "ROWSxCOLSxK", "The board, of up to 64 cells, or connect-four. Default: 3x3x3."
+        Topic.GAME,
+        str,
+        "ROWSxCOLSxK",
+        "K in a row, on up to 64 cells; or connect-four. Default: 3x3x3, tic-tac-toe.",
     ),
-    "misere": Declaration(bool, "", "A line loses."),
-    "gravity": Declaration(bool, "", "A mark falls to the lowest free cell of its column."),
-    "start_from": Declaration(str, "AGENT", "Start from this agent's values.", flag="from"),
+    "misere": Declaration(Topic.GAME, bool, "", "A line loses."),
+    "gravity": Declaration(
+        Topic.GAME, bool, "", "A mark falls to the lowest free cell of its column."
+    ),
+    "start_from": Declaration(
+        Topic.LEARNING, str, "AGENT", "Start from this agent's values.", flag="from"
+    ),
     "time_limit": Declaration(
-        float, "SECONDS", "For a file.py:function player to load, and for each answer. Default: 5."
+        Topic.PLAYERS,
+        float,
+        "SECONDS",
+        "For a file.py:function player to load, and for each answer. Default: 5.",
     ),
 }
 SWEEPABLE = (*DECLARED, "against", "start_from")

@@ -11,6 +11,7 @@ import numpy as np
 from grid import MDP, GridWorld, load_world
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_whole
+from grid._support.words import counted
 from selfplay.learning.graph_task import GraphTask
 
 MOST_STATES = 100_000
@@ -38,7 +39,7 @@ class World:
 
     @property
     def summary(self) -> str:
-        size = f"{self.mdp.states:,} states, {self.mdp.actions:,} actions"
+        size = f"{counted(self.mdp.states, 'state')}, {counted(self.mdp.actions, 'action')}"
         return self.map.summary if self.map else f"{self.name}: {size}"
 
     @cached_property

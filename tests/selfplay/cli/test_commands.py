@@ -12,8 +12,7 @@ def test_league_saves_reports_and_says_how_to_play(run):
     done = run("selfplay league")
     (folder,) = Path("runs").iterdir()
     assert {path.suffix for path in folder.iterdir()} == {".npz", ".png"}
-    assert done.words.count("as X, unbeatable, no blunder; as O, unbeatable, no blunder") == 3
-    assert "Who played whom" in done.out
+    assert done.words.startswith("Each learner is unbeatable as X and as O, proved")
     assert f"play {folder / 'sarsa.npz'}" in done.out
     assert run(f"selfplay league --out {folder}").code == 2
     assert len(run("selfplay league --episodes 300 --json").json["standings"]) == 6

@@ -123,10 +123,10 @@ def test_only_blunders_that_can_arise_are_listed():
 def test_the_command(run):
     table = learn(bug="loss-not-charged", episodes=2000)
     Path("q.pkl").write_bytes(pickle.dumps(table))
-    done = run("selfplay diagnose q.pkl --plot q.png")
+    done = run("selfplay diagnose q.pkl --plot q.png --details")
     assert "Symptom: loss-not-charged" in done.out
     assert "if opponent_won" in done.out
-    assert done.out.startswith(str(selfplay.diagnose("q.pkl")))
+    assert done.out.startswith(selfplay.diagnose("q.pkl").details())
     assert Path("q.png").read_bytes().startswith(b"\x89PNG")
     found = run("selfplay diagnose q.pkl --json --rewards 1,0,-1").json
     assert "let the opponent win at once" in found["symptoms"][0]["evidence"]
