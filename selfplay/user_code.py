@@ -1,5 +1,6 @@
 """Loading `file.py:function`. Only a reference that the user gives is ever run."""
 
+import glob
 import re
 import runpy
 import site
@@ -19,6 +20,15 @@ _REFERENCE = re.compile(r"(?P<file>.+\.py)(:(?P<function>.*))?", re.IGNORECASE)
 
 def is_function_reference(text: str) -> bool:
     return _REFERENCE.fullmatch(text) is not None
+
+
+def expand_pattern(reference: str) -> list[str]:
+    """`*.py:move` for each file that it matches. No shell does this, because of the `:move`."""
+    match = _REFERENCE.fullmatch(reference)
+    if not match or not match["function"] or Path(match["file"]).exists():
+        return [reference]
+    files = sorted(glob.glob(match["file"]))  # noqa: PTH207 (Path.glob takes no absolute pattern.)
+    return [f"{file}:{match['function']}" for file in files] or [reference]
 
 
 def split_reference(reference: str) -> tuple[Path, str]:

@@ -28,7 +28,10 @@ def test_examples(page, run):
                 assert done.code == 0, f"{command}: {done.err}"
         elif kind == "pycon":
             example = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
-            assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+            runner = doctest.DocTestRunner(
+                optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            )
+            assert runner.run(example, clear_globs=False).failed == 0
             names = example.globs
         elif file := re.match(r"# (\w+\.py)\n", code):
             Path(file[1]).write_text(code, "utf-8")
@@ -38,5 +41,9 @@ def test_examples(page, run):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, section in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if section:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert section in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

@@ -1,7 +1,7 @@
 """One position, for people: immutable, printable and checked."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 
 from grid._support.errors import InputError
@@ -120,7 +120,7 @@ class Board:
         """Whose turn it is: "X" or "O"."""
         return "XO"[self.seat]
 
-    @property
+    @cached_property
     def outcome(self) -> int:
         """+1 if X has won, -1 if O has, else 0."""
         return int(self.game.rules.outcome(self.x_marks, self.o_marks))
@@ -155,15 +155,15 @@ class Board:
         """The board after the seat to move marks `cell`."""
         if self.finished:
             raise InputError("the game is over")
-        if not isinstance(cell, Integral) or not 0 <= cell < self.game.cells:
+        if not isinstance(cell, (int, Integral)) or not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell!r}; they run from 0 to {self.game.cells - 1}")
         if cell not in self.legal_moves:
             taken = f"that cell is taken by {self[cell]}"
             raise InputError(taken if self[cell] != "." else "the cell below that one is free")
         mark = 1 << int(cell)
         if self.seat == X:
-            return Board(self.game, self.x_marks | mark, self.o_marks)
-        return Board(self.game, self.x_marks, self.o_marks | mark)
+            return _shared(self.game, self.x_marks | mark, self.o_marks)
+        return _shared(self.game, self.x_marks, self.o_marks | mark)
 
     def __getitem__(self, cell: int) -> str:
         return self.text[cell]
@@ -177,3 +177,7 @@ class Board:
 
     def __repr__(self) -> str:
         return f"Board.parse({self.text!r}, {str(self.game)!r})"
+
+
+# Boards recur from game to game. One that is met again already knows its text and legal moves.
+_shared = lru_cache(maxsize=8192)(Board)

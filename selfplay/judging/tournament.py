@@ -24,6 +24,7 @@ from selfplay.judging.verdicts import check_sampling_options
 from selfplay.players.built_in import BuiltInPlayer, built_in_names
 from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import PlayerFault
+from selfplay.user_code import expand_pattern
 
 _REPEATS_WITHOUT_SEEDS = 10
 _GAMES_PER_ENTRANT = 6000
@@ -89,6 +90,12 @@ def tournament(
     `openings` averages each game over all openings of that length. A pairing that cannot be
     computed is sampled from `games` games. The options of `find_player` are taken too.
     """
+    if not isinstance(entrants, str):
+        entrants = [
+            each
+            for it in entrants
+            for each in (expand_pattern(it) if isinstance(it, str) else [it])
+        ]
     if isinstance(entrants, str) or len(entrants) < 2:
         raise InputError("a tournament needs at least two entrants")
     for_players = [name for name in options if name in PlayerKeywords.__annotations__]

@@ -124,3 +124,13 @@ def test_no_process_outlives_a_parent_that_is_killed():
     # They all share stderr, so this returns only once the last of them has ended.
     done = python("import selfplay\nselfplay.find_player('bot.py:play').move(selfplay.Board())")
     assert (done.returncode, time.monotonic() - started < 30) == (-9, True)
+
+
+def test_a_pattern_enters_the_function_of_each_file(run):
+    Path("class").mkdir()
+    for name, place in [("first", 0), ("last", -1)]:
+        code = f"def move(board):\n    return board.legal_moves[{place}]\n"
+        Path(f"class/{name}.py").write_text(code)
+    standings = run("selfplay tournament class/*.py:move --json").json["standings"]
+    assert sorted(row["name"] for row in standings) == ["first.py:move", "last.py:move"]
+    assert "no file" in run("selfplay tournament random nowhere/*.py:move").err
