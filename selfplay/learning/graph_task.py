@@ -60,8 +60,6 @@ class OneSlot(NamedTuple):
     weights: Floats
     """By table and slot. Table 0 holds Q, and the others are the algorithm's own."""
     visits: Ints
-    least_trace: float = 1e-12
-    """An eligibility below this is too small to be worth an update."""
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
         """Fill `values` with those of the moves from `first` on."""
@@ -70,6 +68,9 @@ class OneSlot(NamedTuple):
 
     def add(self, table: int, state: int, move: int, change: float) -> None:
         self.weights[table, self.slot[move]] += change
+
+    def end_episode(self) -> None:
+        """Features may put off what they are told to add until now. A table does not."""
 
     def count_visits(self, move: int, more: int) -> int:
         """Add `more` to the move's visits, and return them."""

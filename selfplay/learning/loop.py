@@ -82,4 +82,5 @@ def play_episodes(
         learner = Learning(rule, explore, features, method, notes, alpha, exploring)
         notes.taken[0] = notes.taken[1] = 0
         result = play_episode(task, learner, matches, lineup, starts, number, random)
+        features.end_episode()
         matches.results[lineup, 1 - result] += 1

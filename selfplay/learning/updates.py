@@ -12,6 +12,8 @@ from selfplay.learning.targets import Step
 
 ELIGIBLE, REPLACED, CUT = range(3)
 """A step's trace. CUT ends those of the earlier steps too."""
+_LEAST_TRACE = 1e-12
+"""An eligibility below this is too small to be worth an update."""
 
 
 class Ahead(NamedTuple):
@@ -125,7 +127,7 @@ def pass_error_back(learner: Learning, seat: int, latest: int, error: float) -> 
     for index in range(latest - 1, -1, -1):
         step = steps[index]
         eligibility *= method.gamma * method.lam
-        if step.trace == CUT or eligibility < features.least_trace:
+        if step.trace == CUT or eligibility < _LEAST_TRACE:
             break
         # Traces are replacing: only the latest visit to a value counts, or loops would pile up.
         if features.share_a_value(step.move, steps[latest].move):

@@ -41,7 +41,10 @@ class PatternSlots(NamedTuple):
     """For each weight, side by side: the sum of its past errors, and the sum of their sizes."""
     resting: Bools
     """The seats that have stopped learning."""
-    least_trace: float = 0.1
+    owed: Floats
+    """By table and ply: the change that is due to the board after that ply, in this episode..."""
+    boards: Ints
+    """...and that board's marks of X and of O."""
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
         x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
@@ -52,17 +55,27 @@ class PatternSlots(NamedTuple):
             values[action] = self.rewards[1] if drawn else value_of(score, self.rewards)
 
     def add(self, table: int, state: int, move: int, change: float) -> None:
+        """Changes wait for the end of the episode. Traces change each board many times, and
+        sharing a change among its slots is the slow part."""
         x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
-        seat, mark = count_cells(x_marks | o_marks) & 1, 1 << self.cell[move] + 0
-        if change != 0 and not self.resting[seat]:
-            _share_change(
-                self.network,
-                x_marks | mark * (1 - seat),
-                o_marks | mark * seat,
-                self.weights[table, seat],
-                self.errors[table, seat],
-                change * 2 / (self.rewards[0] - self.rewards[2]),
-            )
+        ply, mark = count_cells(x_marks | o_marks), 1 << self.cell[move] + 0
+        seat = ply & 1
+        self.boards[ply, 0], self.boards[ply, 1] = (
+            x_marks | mark * (1 - seat),
+            o_marks | mark * seat,
+        )
+        self.owed[table, ply] += change
+
+    def end_episode(self) -> None:
+        half_range = (self.rewards[0] - self.rewards[2]) / 2
+        for table in range(len(self.owed)):
+            for ply in range(len(self.boards) - 1, -1, -1):
+                seat, change = ply & 1, self.owed[table, ply] / half_range
+                if change != 0 and not self.resting[seat]:
+                    look_at(self.network, self.boards[ply, 0], self.boards[ply, 1])
+                    weights, errors = self.weights[table, seat], self.errors[table, seat]
+                    _share_change(self.network.indices, weights, errors, change)
+                self.owed[table, ply] = 0.0
 
     def count_visits(self, move: int, more: int) -> int:
         return 1  # Positions hardly ever recur, so none are counted.
@@ -76,16 +89,13 @@ class PatternSlots(NamedTuple):
 
 
 @kernel
-def _share_change(
-    network: Network, x_marks: int, o_marks: int, weights: Ints, errors: Floats, change: float
-) -> None:
+def _share_change(slots: Ints, weights: Ints, errors: Floats, change: float) -> None:
     """Share `change` among a board's slots, each by its *temporal coherence*: a weight whose errors
     have agreed is still on its way and takes a full step, and the others take less."""
-    look_at(network, x_marks, o_marks)
     error, size = np.float32(change), np.float32(abs(change) + 1e-30)
-    share = np.float32(_BOOST * change * UNIT / len(network.indices))
+    share = np.float32(_BOOST * change * UNIT / len(slots))
     least, more = share * np.float32(_LEAST_RATE), share * np.float32(1 - _LEAST_RATE)
-    for index in network.indices:
+    for index in slots:
         slot = np.uint32(index)
         errors[slot, 0] += error
         errors[slot, 1] += size

@@ -18,7 +18,7 @@ from selfplay.patterns.played_out import list_cells
 from selfplay.patterns.position_table import hash_of
 from selfplay.patterns.weights import PatternTables
 
-SEARCH_LOOKUPS = 700_000_000
+SEARCH_LOOKUPS = 450_000_000
 """The usual budget for one move: about half a second."""
 WIN = 100.0
 _MOST_ESTIMATE = 20.0

@@ -43,7 +43,7 @@ PREDICTION = Settings(episodes=10_000, alpha="0.05:0.001:exp")
 _EPISODES_PER_PAIR = 50
 
 _PATTERNS = Settings(
-    alpha="1:0.05", epsilon="0.15:0", afterstates=True, symmetry=True, opening_share=0.5
+    alpha="1:0.05", epsilon="0.15:0", lam=0.5, afterstates=True, symmetry=True, opening_share=0.5
 )
 _LOOKUPS_A_MINUTE = 36e9
 _FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
@@ -104,4 +104,4 @@ def _for_patterns(preset: str, game: Game) -> Settings:
     )
     if preset == "quick":
         return replace(usual, episodes=episodes // 4, exploiter=False)
-    return replace(usual, episodes=7 * episodes, lam=0.5) if preset == "strong" else usual
+    return replace(usual, episodes=7 * episodes) if preset == "strong" else usual

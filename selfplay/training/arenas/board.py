@@ -54,6 +54,8 @@ class BoardArena(Arena):
             np.zeros(size, np.int32),
             np.zeros((*size, 2), np.float32),
             np.zeros(2, bool),
+            np.zeros((size[0], self.game.cells)),
+            np.zeros((self.game.cells, 2), np.int64),
         )
         if source := self.plan.start_from:
             preload(features.weights, algorithm, source.tables.weights)
