@@ -65,7 +65,10 @@ class Graph:
     @cached_property
     def code(self) -> Ints:
         """Each position's code: the least among its images, on a symmetric graph."""
-        return self._images(self.x_marks, self.o_marks).min(axis=-1)  # type: ignore[no-any-return]
+        layers = map(self.at_ply, range(self.game.cells + 1))  # All at once would take 100 MB.
+        return np.concatenate(
+            [self._images(self.x_marks[each], self.o_marks[each]).min(axis=-1) for each in layers]
+        )
 
     @cached_property
     def class_size(self) -> Ints:

@@ -13,7 +13,7 @@ from selfplay.judging.entrants import Entrant
 from selfplay.judging.sampling import play_games, share_interval
 from selfplay.players.player import Player, graph_for, is_exact
 
-_BYTES_FOR_POLICIES = 256 << 20
+_BYTES_FOR_POLICIES = 350_000_000
 
 
 @dataclass(frozen=True)

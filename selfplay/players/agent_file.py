@@ -53,7 +53,7 @@ def save(agent: Agent, path: PathLike, force: bool = False) -> None:
         arrays["weights"] = agent.tables.weights
     path = check_output(path, force, ".npz")
     write_archive(
-        path, "agent", version, header, arrays, force, compress=version == PATTERN_VERSION
+        path, "agent", version, header, arrays.items(), force, compress=version == PATTERN_VERSION
     )
 
 

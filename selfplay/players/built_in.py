@@ -23,12 +23,15 @@ def _heuristic(graph: Graph) -> Floats:
     own_marks = np.where(graph.seat == X, graph.x_marks, graph.o_marks).astype(np.int32)
     other_marks = (graph.x_marks | graph.o_marks) ^ own_marks
     cells = graph.game.rules.obvious_cells(own_marks, other_marks).astype(np.uint16)
-    return graph.greedy(graph.per_move(cells) >> graph.cell & 1)
+    is_obvious = graph.per_move(cells) >> graph.cell & 1
+    return graph.greedy(np.array([0, 1]), is_obvious.astype(np.int32))
 
 
 def _minimax(graph: Graph) -> Floats:
     """Any move that keeps the game's value."""
-    return graph.greedy(-1.0 * passes.worsens(graph))
+    to_x = passes.minimax(graph)
+    to_the_seat_that_has_moved = np.where(graph.seat == X, -to_x, to_x)
+    return graph.greedy(to_the_seat_that_has_moved, graph.successor)
 
 
 BUILT_IN: dict[str, Callable[[Graph], Floats]] = {

@@ -1,5 +1,7 @@
 """The player that is greedy on a table of values."""
 
+from weakref import WeakValueDictionary
+
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
@@ -9,6 +11,9 @@ from selfplay.game.board import Board
 from selfplay.players.player import Player
 from selfplay.tables.layouts import assign_slots
 from selfplay.tables.table import Table
+
+_in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary()
+"""A policy is large and slow to make, so it is shared for as long as anything holds it."""
 
 
 class TablePlayer(Player):
@@ -26,8 +31,12 @@ class TablePlayer(Player):
         return self._notes
 
     def policy(self, graph: Graph) -> Floats:
-        slots = assign_slots(graph, self.table.layout)
-        return graph.greedy(self.table.lookup(slots.keys), slots.of_move)
+        policy = _in_use.get((self.table, graph))
+        if policy is None:
+            slots = assign_slots(graph, self.table.layout)
+            policy = graph.greedy(self.table.lookup(slots.keys), slots.of_move)
+            _in_use[self.table, graph] = policy
+        return policy
 
     def values(self, board: Board) -> dict[int, float]:
         self.require_turn(board)

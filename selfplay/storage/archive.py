@@ -3,8 +3,9 @@
 import json
 import math
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,17 @@ def write_archive(
     kind: str,
     version: int,
     header: dict[str, Any],
-    arrays: dict[str, Any],
+    arrays: Iterable[tuple[str, Any]],
     force: bool,
     compress: bool = False,
 ) -> None:
+    """`arrays` are pairs of a name and an array. Each is needed only while it is being written."""
     text = to_json({"format": f"selfplay {kind}", "version": version} | header)
-    with atomic_write(path, force) as file:
-        (np.savez_compressed if compress else np.savez)(
-            file, header=np.frombuffer(text.encode(), np.uint8), **arrays
-        )
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with atomic_write(path, force) as file, zipfile.ZipFile(file, "w", method) as zipped:
+        for name, array in chain([("header", np.frombuffer(text.encode(), np.uint8))], arrays):
+            with zipped.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.save(entry, array, allow_pickle=False)
 
 
 class Archive:

@@ -56,12 +56,12 @@ class Slots:
 
 @lru_cache(maxsize=6)
 def assign_slots(graph: Graph, layout: Layout, /) -> Slots:
-    move_keys = layout.keys(graph.game, graph.x_marks, graph.o_marks, graph.move_count, graph.cell)
+    pairs = layout.keys(graph.game, graph.x_marks, graph.o_marks, graph.move_count, graph.cell)
     # Sorting (key, move) pairs as single numbers is several times faster than np.unique's argsort.
-    pairs = move_keys.astype(np.int64) << 32 | np.arange(graph.moves, dtype=np.int32)
+    pairs = pairs.astype("<i8") << 32 | np.arange(graph.moves)
     pairs.sort()
-    keys, moves = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-    is_new = np.diff(keys, prepend=np.int32(-1)) > 0
-    of_move = np.empty_like(moves)
-    of_move[moves] = np.cumsum(is_new, dtype=np.int32) - 1
+    moves, keys = pairs.view("<i4").reshape(-1, 2).T
+    is_new = np.r_[True, keys[1:] != keys[:-1]]
+    of_move = np.empty(graph.moves, np.int32)
+    of_move[moves] = np.cumsum(is_new) - 1
     return Slots(of_move, keys[is_new], graph.per_move(graph.seat)[moves[is_new]])

@@ -1,11 +1,13 @@
 """A league between two rounds, on disk, so that a resumed run ends with the same tables."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from grid._support.arrays import Bools
 from grid._support.errors import InputError
 from grid._support.terminal import to_json
 from selfplay.learning.settings import DECLARED, Settings
@@ -27,15 +29,24 @@ def save_checkpoint(league: League, options: dict[str, Any], path: Path, force: 
         "random": [member.learner.random.bit_generator.state for member in members],
         "seconds": [member.seconds for member in members],
     }
-    arrays = {name: league.arena.pack(league.rows[row]) for name, row in _rows(league).items()}
-    for index, member in enumerate(members):
+    write_archive(path, "checkpoint", VERSION, header, _arrays(league), force)
+
+
+def _arrays(league: League) -> Iterator[tuple[str, Any]]:
+    """One at a time, since on a large board all the copies would not fit in memory together."""
+    for name, row in _rows(league).items():
+        yield name, league.arena.pack(league.rows[row])
+    for index, member in enumerate(league.members):
         visited, by_slot = member.learner.features.learned()
-        state = _small_arrays(member) | {"visited": np.packbits(visited)}
-        state |= {
-            name: np.ascontiguousarray(array[..., visited]) for name, array in by_slot.items()
-        }
-        arrays |= {f"{name}_{index}": array for name, array in state.items()}
-    write_archive(path, "checkpoint", VERSION, header, arrays, force)
+        for name, array in (_small_arrays(member) | {"visited": np.packbits(visited)}).items():
+            yield f"{name}_{index}", array
+        for name, array in by_slot.items():
+            yield f"{name}_{index}", _kept(array, visited)
+
+
+def _kept(array: Any, visited: Bools) -> Any:
+    # A mask of the array's own shape needs no list of indices, which would be as large again.
+    return array[np.broadcast_to(visited, array.shape)].reshape(*array.shape[:-1], visited.sum())
 
 
 def saved_options(path: Path) -> dict[str, Any]:

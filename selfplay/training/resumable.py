@@ -1,5 +1,6 @@
 """Running a league for a user: progress, threads, Ctrl-C, and files that are never lost."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -141,7 +142,11 @@ def run_league(
         if not league.finished:
             raise Interrupted(f"Stopped after {league.episodes:,} of {plan.episodes:,} episodes.")
 
-        del league.rows, league.members  # On a large board they would crowd whatever comes next.
+        # Large tables would crowd what comes next, and compiling leaves garbage that holds them.
+        large = league.rows.nbytes > 10**7
+        del league.rows, league.members
+        if large:
+            gc.collect()
         yield agents
         if destination:
             destination.checkpoint.unlink(missing_ok=True)

@@ -76,7 +76,9 @@ def save_world_agent(agent: WorldAgent, path: PathLike, force: bool = False) -> 
         "episodes": agent.episodes[-1],
     }
     arrays = {"q": agent.q, "policy": agent.policy, "visits": agent.table.visits}
-    write_archive(check_output(path, force, ".npz"), "world table", VERSION, header, arrays, force)
+    write_archive(
+        check_output(path, force, ".npz"), "world table", VERSION, header, arrays.items(), force
+    )
 
 
 def load_world_table(path: Any) -> WorldTable:
