@@ -9,17 +9,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, large_boards, learning, planning, tables
+from benchmarks import commands, functions, large_boards, learning, planning, release, tables
 
 PARTS = {
     "league": learning.league,
     "laboratory": learning.laboratory,
+    "release": release.learning,
     "4x4": learning.four_by_four,
     "connect-four": large_boards.connect_four,
     "strong": large_boards.strong_connect_four,
     "other-boards": large_boards.other_boards,
     "planning": planning.run,
     "commands": commands.run,
+    "functions": functions.run,
     "class": tables.run,
 }
 

@@ -21,7 +21,7 @@ from quantecon.markov import DiscreteDP
 from threadpoolctl import threadpool_limits
 
 import grid
-from benchmarks import maps, mdps, planning_release
+from benchmarks import maps, mdps, release
 from benchmarks import planning_peers as peers
 from benchmarks.measuring import (
     duration,
@@ -203,7 +203,7 @@ PARTS = {
     "start-up": start_up,
     "classics": classics,
     "maps": timed_maps,
-    "release": planning_release.run,
+    "release": release.planning,
 }
 
 

@@ -1,7 +1,6 @@
 """Odds that cannot be computed are sampled from seeded games. This needs no graph."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 
@@ -71,20 +70,13 @@ def play_games(
 
         going_on = []
         for game, board, cell in zip(running, boards, cells, strict=True):
-            next_board, outcome = _after(board, cell)
-            if outcome is None:
-                going_on.append((game, next_board))
+            next_board = board.play(cell)
+            if next_board.finished:
+                played.outcomes[game] = next_board.outcome
             else:
-                played.outcomes[game] = outcome
+                going_on.append((game, next_board))
         running, boards = [game for game, _ in going_on], [board for _, board in going_on]
     return played
-
-
-@lru_cache(maxsize=20_000)
-def _after(board: Board, cell: int) -> tuple[Board, int | None]:
-    """The next board, and its outcome if it ends the game. Many games share their moves."""
-    board = board.play(cell)
-    return board, board.outcome if board.finished else None
 
 
 def share_interval(share: float, games: int) -> tuple[float, float]:

@@ -1,22 +1,26 @@
-"""Today's planners beside the first release's, which comes from the git history.
+"""Today's learners and planners beside the first release's, which comes from the git history.
 
 Each runs in a process of its own, and they take turns, so that both meet the same noise.
 """
 
 import io
 import os
+import statistics
 import subprocess
 import sys
 import tarfile
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from benchmarks import maps
-from benchmarks.measuring import report_cost
+from benchmarks.measuring import python, report_cost
 
 RELEASE = "e3ae768"
+ALGORITHMS = ("sarsa", "q-learning", "afterstate-sarsa")
 ROOT = Path(__file__).parents[2]
 
 _WORKER = """
@@ -35,14 +39,47 @@ for line in sys.stdin:
 """
 
 
-def run(folder: Path) -> None:
-    command = "git", "archive", RELEASE, "grid"
+_LEARNER = """
+import statistics, selfplay
+options = dict(preset="{preset}", episodes=1_000_000)
+agents = [selfplay.train("{algo}", seed=seed, **options) for seed in range(5)]
+print(statistics.median(agent.seconds for agent in agents))
+"""
+
+
+def _unpack_release(folder: Path) -> Path:
+    command = "git", "archive", RELEASE, "grid", "selfplay"
     archive = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / "release", filter="data")
+    return folder / "release"
 
+
+def learning(folder: Path) -> None:
+    def take_turns(measure: Callable[[str, int], float]) -> list[float]:
+        turns = [[measure(str(code), turn) for code in codes] for turn in range(3)]
+        return list(map(statistics.median, zip(*turns, strict=True)))
+
+    def first_run(code: str, turn: int) -> float:
+        cache = str(folder / f"cache {turn}")
+        return python(
+            "-m", "selfplay", "train", folder=folder, PYTHONPATH=code, NUMBA_CACHE_DIR=cache
+        ).seconds
+
+    def learn(program: str, code: str, _: int) -> float:
+        return float(python("-c", program, folder=folder, PYTHONPATH=code).output)
+
+    codes = ROOT, _unpack_release(folder)
+    report_cost("`train`, first run", *take_turns(first_run), "0.1.0", 1.3)
+    for algo, preset in [*((algo, "default") for algo in ALGORITHMS), ("sarsa", "textbook")]:
+        times = take_turns(partial(learn, _LEARNER.format(algo=algo, preset=preset)))
+        report_cost(f"a million episodes of {algo}, {preset}", *times, "0.1.0", 1 / 0.9)
+
+
+def planning(folder: Path) -> None:
+    release = _unpack_release(folder)
     with ExitStack() as stack:
-        workers = [stack.enter_context(_start(code)) for code in (ROOT, folder / "release")]
+        workers = [stack.enter_context(_start(code)) for code in (ROOT, release)]
         for size in (316, 1000):
             for (name, text, step_reward), slip in product(maps.timed_maps(size), (0.0, 0.2)):
                 path = folder / f"{size} {name.replace(':', '')}.txt"
