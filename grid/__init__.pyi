@@ -9,7 +9,7 @@ from .mdp.finite_horizon import backward_induction, expected_return
 from .mdp.model import MDP
 from .mdp.policies import random_policy
 from .mdp.problem import Round, Sweep
-from .mdp.solutions import Plan, Solution, Values, action_values
+from .mdp.solutions import HorizonSolution, Solution, Values, action_values
 from .mdp.undiscounted import InfiniteValueError
 from .show.picture_files import Film, plot, plot_walk, save_animation
 from .show.terrain_picture import draw_terrain
@@ -24,9 +24,9 @@ __all__ = [
     "MDP",
     "Film",
     "GridWorld",
+    "HorizonSolution",
     "InfiniteValueError",
     "InputError",
-    "Plan",
     "Result",
     "Round",
     "Solution",

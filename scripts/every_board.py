@@ -13,7 +13,7 @@ from itertools import product
 import selfplay
 from selfplay.learning.algorithms import LEAGUE_ALGORITHMS
 from selfplay.training.league import play_out
-from selfplay.training.read_options import make_plan
+from selfplay.training.make_plan import make_plan
 
 
 def main() -> None:

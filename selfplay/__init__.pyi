@@ -20,7 +20,7 @@ from .players.agent import Agent
 from .players.agent_file import load
 from .players.lookup import find_player
 from .players.player import Player
-from .training.resumable import save
+from .training.run_league import save
 from .training.world_agent import WorldAgent
 
 __all__ = [

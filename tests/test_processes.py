@@ -2,11 +2,13 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,7 +19,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals"
 LONG_RUN = "train --episodes 3000000 --out a.npz"
 # As `python -m selfplay`, but saving a checkpoint after every round.
 EAGER = (
-    "import selfplay.training.resumable as r, selfplay.cli as c; r.CHECKPOINT_SECONDS = 0; c.main()"
+    "import selfplay.training.run_league as r, selfplay.cli as c; "
+    "r.CHECKPOINT_SECONDS = 0; c.main()"
 )
 
 
@@ -142,3 +145,14 @@ def test_a_damaged_or_unwritable_compiler_cache_costs_only_a_recompile():
         path.mkdir()
     assert explain() == expected
     assert expected[1:] == ("", 0)
+
+
+def test_an_edit_to_a_built_in_rule_changes_the_compiler_caches_stamp(monkeypatch):
+    from grid._support.compiler_cache import _digest_of_compiled_code
+
+    shutil.copytree(Path(selfplay.__file__).parent, "copy", ignore=lambda *_: ["__pycache__"])
+    monkeypatch.setitem(sys.modules, "copy_", SimpleNamespace(__file__="copy/__init__.py"))
+    before = _digest_of_compiled_code.__wrapped__("copy_")
+    rules = Path("copy/learning/targets.py")
+    rules.write_text(rules.read_text("utf-8").replace("max(", "min("), "utf-8")
+    assert _digest_of_compiled_code.__wrapped__("copy_") != before

@@ -14,8 +14,8 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 class ForgivingCache(FunctionCache):
     """A file that cannot be read or written costs a recompile, and nothing else.
 
-    Numba watches only the file of the function that Python calls. This cache watches all the
-    compiled code of its package, so an edit to a helper in another file counts too.
+    Numba watches only the file of the function that Python calls. This cache watches every folder
+    of the package that has compiled code, so an edit to a helper, a rule or a constant counts too.
     """
 
     def __init__(self, function: Any) -> None:
@@ -39,5 +39,7 @@ class ForgivingCache(FunctionCache):
 @cache
 def _digest_of_compiled_code(package: str) -> str:
     folder = Path(str(sys.modules[package].__file__)).parent
-    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(b"".join(text for text in sources if b"jit import" in text)).hexdigest()
+    sources = {path: path.read_bytes() for path in sorted(folder.rglob("*.py"))}
+    compiling = {path.parent for path, text in sources.items() if b"jit import" in text}
+    watched = (text for path, text in sources.items() if path.parent in compiling)
+    return hashlib.sha256(b"".join(watched)).hexdigest()

@@ -26,3 +26,14 @@ def require_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 def require_seed(seed: object) -> None:
     require_whole("seed", seed, 0, 2**63 - 1)
+
+
+def require_names(what: str, names: Collection[str], known: Collection[str]) -> None:
+    """Refuse a misspelt keyword, and offer the nearest one."""
+    for name in names:
+        if name not in known:
+            from difflib import get_close_matches
+
+            near = get_close_matches(name, known, 1)
+            advice = f"did you mean {near[0]}?" if near else f"there are {', '.join(known)}"
+            raise InputError(f"there is no {what} {name!r}; {advice}")

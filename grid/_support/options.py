@@ -36,7 +36,10 @@ def _number_or_fraction(text: str) -> float:
 Json = Annotated[bool, output_option("Print one JSON object and nothing else.", "--json")]
 Force = Annotated[bool, output_option("Replace files that exist.", "--force")]
 Gamma = Annotated[
-    float | None, world_option("Discount. Default: the map's own, or 0.9.", metavar="G")
+    float | None,
+    world_option(
+        "Discount. Default: the map's own, or 0.9.", metavar="G", parser=_number_or_fraction
+    ),
 ]
 Slip = Annotated[
     float | None,

@@ -13,7 +13,10 @@ from grid._support.topics import Topic
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+        parser: Any = self.make_parser(ctx)
+        _, left_over, given = parser.parse_args(list(args))
+        if left_over and "algo" in [parameter.name for parameter in self.params]:
+            raise InputError(f"unexpected {left_over[0]!r}; an algorithm is given as --algo NAME")
         for option in given:
             # Only the last would count.
             if given.count(option) > 1 and not (option.multiple or option.is_flag):

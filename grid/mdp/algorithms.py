@@ -2,6 +2,7 @@
 
 `tolerance` bounds the true error of the values. `sweep` may be "in-place" or "synchronous", to
 work as the textbook does, from zeros and with no shortcut; `trace` is then shown every sweep.
+At γ = 1 sweeps may never settle, so there a linear solve has the last word.
 """
 
 from dataclasses import replace
@@ -15,8 +16,8 @@ from grid.mdp.fast.value_shortcuts import sweeps_for
 from grid.mdp.finite_horizon import expected_return
 from grid.mdp.model import MDP
 from grid.mdp.policies import as_actions, as_probabilities
-from grid.mdp.policy_rounds import PolicyRounds
-from grid.mdp.policy_values import find_values, residual_of
+from grid.mdp.policy_evaluation import find_values, residual_of
+from grid.mdp.policy_iteration_steps import PolicyRounds
 from grid.mdp.problem import Problem, Trace
 from grid.mdp.solutions import Solution, Values, as_values
 
@@ -91,11 +92,11 @@ def value_iteration(
     while True:
         change = sweeps.back_up(values)  # V(s) ← max Q(s, ·)
         if sweeps.have_settled(values, change):
-            return _made_sure(sweeps.solution(values, change), tolerance)
+            return _finished_by_policy_iteration(sweeps.solution(values, change), tolerance)
         values = sweeps.skip_ahead(values, change)  # The textbook leaves this out.
 
 
-def _made_sure(solution: Solution, tolerance: float | None) -> Solution:
+def _finished_by_policy_iteration(solution: Solution, tolerance: float | None) -> Solution:
     """At γ = 1 a small change may prove nothing, but a stable policy does."""
     if solution.error_bound is not None:
         return solution

@@ -11,14 +11,16 @@ from grid.mdp.error_bounds import rounding
 from grid.mdp.model import MDP
 from grid.mdp.policies import as_probabilities
 from grid.mdp.problem import Problem, Trace
-from grid.mdp.solutions import Plan, Values
+from grid.mdp.solutions import HorizonSolution, Values
 
 MOST_STEPS = 1_000_000
 MOST_DECISIONS = 100_000_000
 """Steps times states: a plan holds an action for each."""
 
 
-def backward_induction(mdp: MDP, gamma: float, horizon: int, trace: Trace | None = None) -> Plan:
+def backward_induction(
+    mdp: MDP, gamma: float, horizon: int, trace: Trace | None = None
+) -> HorizonSolution:
     """The best action for each step and state, worked out from the last step to the first."""
     problem = Problem(mdp, gamma, trace=trace)
     _require_horizon(mdp, horizon)
@@ -31,7 +33,7 @@ def backward_induction(mdp: MDP, gamma: float, horizon: int, trace: Trace | None
         policies[step] = greedy.actions
         problem.show_sweep(horizon - step, values, change)
         error = problem.gamma * error + _step_error(mdp, values)
-    return Plan(
+    return HorizonSolution(
         mdp,
         problem.gamma,
         values,

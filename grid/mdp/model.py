@@ -12,8 +12,8 @@ from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid._support.words import counted
 from grid.mdp.checking import checked, start_chances
-from grid.mdp.exploring import explore
 from grid.mdp.fast.shape import Links, spreads_fast, successors_first
+from grid.mdp.from_function import explore
 from grid.mdp.matrices import read_matrices
 from grid.mdp.outcomes import Outcomes, OutcomeTable, read_table
 

@@ -55,13 +55,9 @@ class Problem:
         """Whether to sweep from zeros, state by state, with no shortcut."""
         return bool(self.sweep or self.trace)
 
-    @property
-    def method(self) -> str:
-        return (self.sweep or SWEEPS[0]) if self.textbook else "fast"
-
     def table_to_read(self, values: Floats) -> Floats:
         """An in-place sweep reads the table that it writes. Any other reads a copy."""
-        return values if self.method == "in-place" else values.copy()
+        return values if self.textbook and self.sweep != "synchronous" else values.copy()
 
     def show_sweep(self, number: int, values: Floats, change: float) -> None:
         if self.trace:

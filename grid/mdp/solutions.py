@@ -63,7 +63,7 @@ class Solution(Values):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan(Solution):
+class HorizonSolution(Solution):
     """The best play for a fixed number of steps. `values`, `q` and `policy` are for the first."""
 
     policies: Ints

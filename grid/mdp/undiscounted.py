@@ -10,9 +10,10 @@ from grid.mdp.fast.chains import Chain, chain_of, sweep_chain
 from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import suits_outward_sweeps
 from grid.mdp.model import MDP, NO_ACTION
-from grid.mdp.policies import is_certain, outward_order, resting_actions, search_from_exits
+from grid.mdp.policies import is_certain
 from grid.mdp.problem import Problem
 from grid.mdp.reachability import endless_actions, search_back
+from grid.mdp.routes import outward_order, resting_actions, search_from_exits
 from grid.mdp.solutions import Estimate
 
 _MOST_STEPS = 1e9

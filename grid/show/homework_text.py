@@ -22,11 +22,15 @@ def verdicts(result: Result) -> list[str]:
     if policy and policy.optimal:
         sentences.append("The policy is optimal.")
     elif policy:
-        best = policy.best_values[result.world.start]
-        sentences.append(
-            f"The policy is not optimal in {_cells(policy.wrong)}. "
-            f"The start could be worth {best:z.6g}."
+        start = result.world.start
+        best, sentence = (
+            policy.best_values[start],
+            f"The policy is not optimal in {_cells(policy.wrong)}",
         )
+        if np.isclose(best, result.values[start]):
+            sentences.append(f"{sentence}, though it is from the start.")
+        else:
+            sentences.append(f"{sentence}. The start could be worth {best:z.6g}.")
     elif result.evaluated is not None:
         sentences.append(
             "The policy is not compared with the optimum, which is infinite or out of reach."

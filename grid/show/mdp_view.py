@@ -8,7 +8,7 @@ import numpy as np
 from grid._support.figures import new_figure
 from grid._support.shown import Row, View, html_table, html_text
 from grid._support.words import counted
-from grid.mdp.solutions import Plan, Solution, Values
+from grid.mdp.solutions import HorizonSolution, Solution, Values
 from grid.show.result_text import accuracy
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MOST_LISTED = 20
 class ValuesView(View[Values]):
     def brief(self) -> str:
         result = self.result
-        steps = f", horizon {len(result.policies):,}" if isinstance(result, Plan) else ""
+        steps = f", horizon {len(result.policies):,}" if isinstance(result, HorizonSolution) else ""
         return (
             f"{counted(result.mdp.states, 'state')}, gamma {result.gamma:.15g}{steps}, "
             f"value of the start {result.values @ result.mdp.start:.6g}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid.mdp.problem import Round, Sweep
-from grid.mdp.solutions import Plan
+from grid.mdp.solutions import HorizonSolution
 from grid.worlds.results import Result, lay_out
 from grid.worlds.walking import Walk
 from grid.worlds.world import ACTIONS, GridWorld
@@ -30,7 +30,7 @@ def result_as_json(result: Result, with_q: bool) -> dict[str, Any]:
     }
     if with_q:
         report["q"] = _with_nulls(result.q)
-    if isinstance(result.found, Plan):
+    if isinstance(result.found, HorizonSolution):
         report["policies"] = _action_names(result.found.policies.reshape(-1, *world.shape))
     if result.evaluated is not None:
         report["optimal"] = result.check and result.check.optimal

@@ -3,8 +3,9 @@
 import numpy as np
 
 from grid._support.words import counted
+from grid.mdp.error_bounds import PATIENCE
 from grid.mdp.problem import Round, Sweep
-from grid.mdp.solutions import Plan
+from grid.mdp.solutions import HorizonSolution
 from grid.show import text_tables
 from grid.show.homework_text import policy_faults, value_faults, verdicts
 from grid.worlds.results import Result
@@ -80,8 +81,8 @@ def findings(result: Result) -> str:
 
 def accuracy(error_bound: float | None) -> str:
     if error_bound is None:
-        return "The values come from a linear solve; at gamma 1 their error has no proved bound."
-    return f"No value is off by more than {error_bound:.2g}."
+        return "At gamma 1 these values, from a linear solve, have no proved bound."
+    return f"No value is off by more than {max(error_bound, 1e-16):.2g}."
 
 
 def _effort(result: Result) -> str:
@@ -93,6 +94,8 @@ def _effort(result: Result) -> str:
             f"\nThese were the textbook's {result.sweep} sweeps, from zeros."
             "\nWithout a trace, an animation or --sweep, a faster method needs fewer."
         )
+    if result.sweep and result.world.gamma == 1 and not result.horizon:
+        text += f"\nAt gamma 1 a linear solve finishes what {PATIENCE:,} sweeps leave unsettled."
     return text
 
 
@@ -110,7 +113,7 @@ def _summary(result: Result) -> str:
 
 def _later_policies(result: Result) -> list[str]:
     """With a horizon, the policy at the first few steps where it changes."""
-    if not isinstance(result.found, Plan) or not text_tables.might_fit(result.world):
+    if not isinstance(result.found, HorizonSolution) or not text_tables.might_fit(result.world):
         return []
     policies = result.found.policies
     steps = 1 + np.flatnonzero(np.any(policies[1:] != policies[:-1], axis=1))

@@ -12,7 +12,7 @@ from grid.show.text_tables import might_fit, path_table
 from grid.worlds.walking import Walk
 from grid.worlds.world import ACTIONS
 
-_MOST_STEPS_LISTED, _MOST_FRAMES = 13, 40
+_MOST_STEPS_LISTED, _MOST_FRAMES = 10, 40
 
 
 def animate(walk: Walk, delay: float) -> None:

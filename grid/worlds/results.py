@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grid._support.arrays import Floats, Ints
 from grid._support.files import PathLike, atomic_write, check_output
 from grid._support.shown import Shown
-from grid.mdp.solutions import Plan, Values
+from grid.mdp.solutions import HorizonSolution, Values
 from grid.worlds.homework import PolicyCheck, ValueCheck, check_policy
 from grid.worlds.terrain import WALL
 from grid.worlds.world import ACTIONS, GridWorld
@@ -54,7 +54,7 @@ class Result(Shown, view="grid.show.views:ResultView"):
     @property
     def policies(self) -> NDArray[np.str_] | None:
         """The best actions for a horizon, by step, row and column."""
-        if not isinstance(self.found, Plan):
+        if not isinstance(self.found, HorizonSolution):
             return None
         return _named(self.found.policies.reshape(-1, *self.world.shape))
 
@@ -80,7 +80,7 @@ class Result(Shown, view="grid.show.views:ResultView"):
             "iterations": self.iterations,
         }
         arrays |= {"q": self.q} if q else {}
-        arrays |= {"policies": self.policies} if isinstance(self.found, Plan) else {}
+        arrays |= {"policies": self.policies} if isinstance(self.found, HorizonSolution) else {}
         with atomic_write(check_output(path, force, ".npz"), force) as file:
             np.savez(file, **arrays)
 

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
-from grid._support.errors import InputError, require_choice
+from grid._support.errors import InputError, require_choice, require_names
 from grid._support.files import PathLike
 from grid.mdp.algorithms import evaluate_policy, policy_iteration, value_iteration
 from grid.mdp.finite_horizon import backward_induction, evaluate_steps
@@ -40,6 +40,7 @@ class WorldOptions(WorldSettings, total=False):
 
 def prepare_world(world: WorldLike, **options: Unpack[WorldOptions]) -> GridWorld:
     """Read a map, and apply the user's settings to it."""
+    require_names("option", options, WorldOptions.__annotations__)
     legend, start, goal = (
         options.pop("legend", None),
         options.pop("start", None),

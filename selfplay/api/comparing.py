@@ -7,7 +7,7 @@ from typing import Any, cast
 from grid import load_policy, random_policy
 from grid._support.errors import require_choice
 from grid.mdp.policies import as_probabilities
-from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.game.rules import Game
 from selfplay.lab.board_study import board_study
 from selfplay.lab.comparison import Comparison
 from selfplay.lab.experiment import SweepOptions, open_journal, run_experiment
@@ -25,6 +25,7 @@ from selfplay.learning.algorithms import (
 )
 from selfplay.learning.catalogue import PREDICTORS
 from selfplay.show.comparison_files import save_comparison
+from selfplay.training.make_plan import make_plan
 from selfplay.training.presets import Presets
 from selfplay.training.world import WORLD_OPTIONS, World, open_world
 from selfplay.user_code import is_function_reference
@@ -46,7 +47,7 @@ def compare(
     defaults: Sequence[str] = LEAGUE_ALGORITHMS
     if given.get("world") is not None:
         given["world"], defaults = _world_in(given.pop("world"), given), ("sarsa", "q-learning")
-    elif not Game.parse(given.get("game") or TIC_TAC_TOE).enumerable:
+    elif _uses_patterns(given):
         defaults = PATTERN_ALGORITHMS
     algorithms = [find_algorithm(algo) for algo in as_list(given.pop("algos", None)) or defaults]
     return _run(algorithms, given, journal)
@@ -70,6 +71,16 @@ def predict(
     algos = as_list(given.pop("algos", None)) or ["td0", "n-step-td", "monte-carlo"]
     given["world"] = replace(found, followed=followed)
     return _run(list(map(_find_predictor, algos)), given, journal)
+
+
+def _uses_patterns(options: dict[str, Any]) -> bool:
+    deciding = ("game", "gravity", "misere", "patterns", "start_from")
+    first = {name: values[0] for name in deciding if (values := _listed(options.get(name)))}
+    return make_plan(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple | range) else [value]
 
 
 def _world_in(world: Any, options: dict[str, Any]) -> World:

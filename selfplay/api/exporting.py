@@ -62,10 +62,15 @@ def tournament_paths(folder: PathLike, force: bool) -> list[Path]:
 
 
 def save_tournament(
-    result: Tournament, folder: PathLike, force: bool = False, feedback: bool = True
+    result: Tournament,
+    folder: PathLike,
+    force: bool = False,
+    feedback: bool = True,
+    gamma: float | None = None,
 ) -> list[Path]:
     """Write the standings and the games as CSV, all of it as JSON, and the heat map. With
-    `feedback`, a page for each entrant goes into a folder of that name."""
+    `feedback`, a page for each entrant goes into a folder of that name; `gamma` is the discount
+    that their tables were meant to have."""
     standings, games, everything, picture = paths = tournament_paths(folder, force)
     _write_rows(standings, result.standings, force)
     _write_rows(games, result.games, force)
@@ -73,7 +78,7 @@ def save_tournament(
     plot_cross_table(result, picture, force)
     if feedback:
         paths.append(Path(folder, "feedback"))
-        save_feedback(result, paths[-1], force)
+        save_feedback(result, paths[-1], force, gamma)
     return paths
 
 

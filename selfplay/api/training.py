@@ -17,9 +17,9 @@ from selfplay.learning.algorithms import (
 )
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.show.training_figure import plot_learning_curves
+from selfplay.training.make_plan import make_plan
 from selfplay.training.plan import Plan
-from selfplay.training.read_options import make_plan
-from selfplay.training.resumable import Destination, run_league
+from selfplay.training.run_league import Destination, run_league
 
 
 def train(

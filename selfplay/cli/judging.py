@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from grid._support.errors import require_number
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
 from grid._support.topics import Topic
@@ -85,7 +86,13 @@ def evaluate(
 @with_options(PLAYER)
 def explain(
     player: PlayerArgument,
-    board: Annotated[str, Argument(help="Its cells row by row: XXO.O....", metavar="BOARD")],
+    board: Annotated[
+        str,
+        Argument(
+            help="Its cells row by row: XXO.O.... Under gravity, also the columns played: 4453",
+            metavar="BOARD",
+        ),
+    ],
     json: Json = False,
     **options: Any,
 ) -> None:
@@ -127,12 +134,17 @@ def tournament(
 ) -> None:
     """Rank players or algorithms, or grade a class.
 
-    Algorithms are first trained on equal budgets, with the training options below.
+    Algorithms are first trained on equal budgets, with the training options below. With --out,
+    each entrant gets a page of feedback, and tables are checked against --gamma.
     """
     from selfplay.api import exporting
     from selfplay.judging import tournament
+    from selfplay.judging.entrants import names_an_algorithm
     from selfplay.show import judging_json, tournament_text
 
+    gamma = options.get("gamma")
+    if gamma is not None and out and not any(map(names_an_algorithm, entrants)):
+        require_number("gamma", options.pop("gamma"), 0, 1)  # It is for the feedback alone.
     with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
         result = tournament.tournament(
@@ -143,7 +155,7 @@ def tournament(
             progress=True,
             **options,
         )
-        files = exporting.save_tournament(result, folder, force, feedback=out is not None)
+        files = exporting.save_tournament(result, folder, force, out is not None, gamma)
     if json:
         print(to_json(judging_json.with_files(result, files)))
     else:

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from grid._support.errors import require_choice, require_seed
+from grid._support.errors import InputError, require_choice, require_seed
 from grid._support.terminal import command_line
 from selfplay.cli.terminal_game import SLIP_CHANCES, Session
 from selfplay.game.rules import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
@@ -40,7 +40,10 @@ def play(
         else:
             (opponent,) = stack.enter_context(opened_players([player], game, misere, reading, seed))
         human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
-        opponent.require_seat(1 - human)
+        if 1 - human not in opponent.seats:
+            raise InputError(
+                f"{opponent.name} plays only {'XO'[human]}, so take the other seat with --as"
+            )
         session = Session(opponent, human, difficulty, np.random.default_rng(seed))
         session.run()
     say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
@@ -54,6 +57,6 @@ def _train_opponent(game: Game, seed: int | None) -> Player:
         game=game, seed=seed, progress=True, preset=None if game.enumerable else "quick"
     )
     if not game.enumerable:
-        training = command_line("train", "--game", game, "--preset", "strong")
+        training = command_line("train", "--game", game.shortest_text, "--preset", "strong")
         say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
     return agent

@@ -8,7 +8,6 @@ import numpy as np
 from rich.text import Text
 
 from grid._support.errors import InputError
-from selfplay.cli.move_names import list_moves, move_name, parse_move
 from selfplay.exact.passes import sign
 from selfplay.game.board import Board
 from selfplay.judging.truth import losing_ply, true_values
@@ -18,6 +17,7 @@ from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.player import Player
 from selfplay.players.search_player import SearchPlayer, tables_to_search_with
 from selfplay.show.board_text import draw_board
+from selfplay.show.move_names import list_moves, move_name, parse_move
 from selfplay.show.screen import say
 
 SLIP_CHANCES = {"easy": 0.5, "medium": 0.2, "hard": 0.0, "expert": 0.0}

@@ -112,15 +112,16 @@ def diagnose(
     with opened_players(players, game, misere, reading) as found:
         if not isinstance(player := found[0], TablePlayer):
             raise InputError(
-                f"{player.name} keeps no table of values, so there is nothing to diagnose"
+                f"{player.name} keeps no table of values for each board; diagnose needs one, "
+                "on a board of up to 16 cells"
             )
         return _diagnose(player, found[-1], gamma, paid)
 
 
-def find_bugs(player: TablePlayer) -> list[Symptom]:
-    """The symptoms alone, for a table of which nothing more is known."""
+def find_bugs(player: TablePlayer, gamma: float | None) -> list[Symptom]:
+    """The symptoms alone, for a table of which at most the intended γ is known."""
     graph = graph_for(player)
-    rewards, gamma = None, None
+    rewards = None
     if isinstance(player, Agent):
         rewards, gamma = Rewards(*player.training.settings.rewards), player.training.settings.gamma
     evidence = [Evidence.gather(player.table, graph, seat) for seat in player.seats]

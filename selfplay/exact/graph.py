@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.jit import inlined, kernel
-from selfplay.game.bit_rules import BitRules, Cells, first_cell
+from selfplay.game.bit_rules import BitRules, Cells, first_cell, with_mark
 from selfplay.game.board import Board
 from selfplay.game.rules import MOST_LISTED_CELLS, Game, X, mark_codes
 
@@ -180,8 +180,7 @@ def _explore(
             while legal:
                 cell = first_cell(legal)
                 legal &= legal - 1
-                x_next = x_marks | (1 - seat) << cell
-                o_next = o_marks | seat << cell
+                x_next, o_next = with_mark(x_marks, o_marks, seat, cell)
                 code = _least_code(codes, x_next, o_next)
                 if index_by_code[code] == 0:  # No move leads to position 0.
                     index_by_code[code] = found

@@ -10,7 +10,7 @@ from grid._support.jit import kernel
 from selfplay.exact.graph import Graph
 from selfplay.game.rules import MOST_LISTED_CELLS, O, X
 
-_NOBODY = -1
+_NOBODY, _NO_POLICY = -1, np.empty(0)
 
 
 class Odds(NamedTuple):
@@ -31,22 +31,22 @@ def sign(seat: int) -> int:
 @lru_cache(maxsize=4)
 def minimax(graph: Graph) -> Ints:
     """What each position pays X when both seats play perfectly."""
-    return _backed_up(graph, graph.outcome, np.empty(0), _NOBODY, False).astype(np.int8)
+    return _backed_up(graph, graph.outcome).astype(np.int8)
 
 
 def best_response_values(graph: Graph, policy: Floats, seat: int) -> Floats:
     """What each position pays X, on average, when `seat` follows `policy` and is exploited."""
-    return _backed_up(graph, graph.outcome, policy, seat, False)
+    return _backed_up(graph, graph.outcome, seat, policy)
 
 
-def best_response(graph: Graph, policy: Floats, worst_case: bool = False) -> Floats:
+def best_response(graph: Graph, policy: Floats) -> Floats:
     """The policy, for both seats, that scores most against `policy`.
 
-    With `worst_case`, it answers the worst choice that `policy` might make, so it spreads over
+    It answers the worst choice that `policy` might make, so it spreads over
     every line that could beat it, and not only the likeliest.
     """
-    for_x = _backed_up(graph, graph.outcome, policy, O, worst_case)
-    for_o = -_backed_up(graph, graph.outcome, policy, X, worst_case)
+    for_x = _backed_up(graph, graph.outcome, O, policy, worst_case=True)
+    for_o = -_backed_up(graph, graph.outcome, X, policy, worst_case=True)
     # A position's value to the seat that has just moved there.
     return graph.greedy(np.where(graph.seat == O, for_x, for_o), graph.successor)
 
@@ -59,8 +59,9 @@ def exploitability(graph: Graph, policy: Floats, seat: int) -> float:
 
 def worst_game(graph: Graph, policy: Floats, seat: int) -> tuple[int, list[int]]:
     """The worst that can happen to `seat` (+1, 0 or -1) and, if it is a loss, the shortest one."""
+    # Each result is weighed by how early it comes, so that the worst loss is the shortest.
     sooner_counts_more = graph.outcome * (2 * MOST_LISTED_CELLS - graph.ply.astype(np.int8))
-    values = _backed_up(graph, sooner_counts_more, policy, seat, True)
+    values = _backed_up(graph, sooner_counts_more, seat, policy, worst_case=True)
     result = sign(seat) * int(np.sign(values[0]))
     position, line = 0, []
     while result < 0 and graph.move_count[position]:
@@ -73,9 +74,15 @@ def worst_game(graph: Graph, policy: Floats, seat: int) -> tuple[int, list[int]]
     return result, line
 
 
-def _backed_up(graph: Graph, payoff: Ints, policy: Floats, seat: int, worst_case: bool) -> Floats:
+def _backed_up(
+    graph: Graph,
+    payoff: Ints,
+    follower: int = _NOBODY,
+    policy: Floats = _NO_POLICY,
+    worst_case: bool = False,
+) -> Floats:
     values = payoff.astype(np.float64)
-    _back_up(graph.first_move, graph.successor, graph.seat, policy, seat, worst_case, values)
+    _back_up(graph.first_move, graph.successor, graph.seat, policy, follower, worst_case, values)
     return values
 
 
@@ -110,9 +117,18 @@ def _pushed_forward(
     )
 
 
-def seated(policy: Floats, seat: int, opponent: Floats) -> tuple[Floats, Floats]:
-    """X's policy and O's, given that `policy` takes `seat`."""
-    return (policy, opponent) if seat == X else (opponent, policy)
+def odds_against(graph: Graph, policy: Floats, seat: int, opponent: Floats) -> tuple[float, ...]:
+    """Win, draw and loss for `policy`, when it takes `seat`."""
+    x_policy, o_policy = (policy, opponent) if seat == X else (opponent, policy)
+    return odds(graph, x_policy, o_policy).for_seat(seat)
+
+
+def curve_point(graph: Graph, policy: Floats) -> list[tuple[float, ...]]:
+    """For each seat: win, draw and loss against random, and the blunders."""
+    return [
+        (*odds_against(graph, policy, seat, graph.uniform), count)
+        for seat, count in enumerate(blunders(graph, policy))
+    ]
 
 
 @kernel

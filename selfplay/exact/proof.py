@@ -10,11 +10,11 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import inlined, kernel
-from selfplay.game.bit_rules import count_cells, first_cell
+from selfplay.game.bit_rules import count_cells, first_cell, with_mark
 from selfplay.patterns.network import Network, score_moves
 from selfplay.patterns.played_out import list_cells
-from selfplay.patterns.position_table import hash_of
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.position_hash import hash_of
+from selfplay.patterns.tables import PatternTables
 
 UNBEATABLE, ALWAYS_WINS = 0, 1
 """A claim is the least result that the player gets."""
@@ -32,7 +32,6 @@ class Proof(NamedTuple):
     """None if the budget ran out first."""
     refutations: list[list[int]]
     """The cells of games in which the claim fails."""
-    positions: int
 
 
 class _Walk(NamedTuple):
@@ -47,12 +46,13 @@ class _Walk(NamedTuple):
     scores: Floats
     line: Ints
     refutations: Ints
-    counts: Ints
-    """The positions that the budget has left, and the refutations found."""
+    positions_left: Ints
+    refutations_found: Ints
+    """Each of these two is one number, in an array so that compiled code can change it."""
 
 
-def proof_budget(tables: PatternTables, lookups: int = PROOF_LOOKUPS) -> int:
-    return lookups // tables.lookups_per_position
+def proof_budget(tables: PatternTables) -> int:
+    return PROOF_LOOKUPS // tables.lookups_per_position
 
 
 def prove(tables: PatternTables, seat: int, claim: int, budget: int, most_lines: int = 1) -> Proof:
@@ -69,12 +69,15 @@ def prove(tables: PatternTables, seat: int, claim: int, budget: int, most_lines:
         np.zeros((cells + 1, cells)),
         np.zeros(cells + 1, np.int64),
         np.full((most_lines, cells + 1), -1, np.int64),
-        np.array([budget, 0], np.int64),
+        np.array([budget], np.int64),
+        np.zeros(1, np.int64),
     )
     ending = _walk_from(walk, 0, 0)
-    left, found = walk.counts.tolist()
+    found = walk.refutations_found[0]
     lines = [line[: line.index(-1)] for line in walk.refutations[:found].tolist()]
-    return Proof(False if lines else True if ending == _HOLDS else None, lines, budget - left)
+    if lines:
+        return Proof(False, lines)
+    return Proof(True if ending == _HOLDS else None, [])
 
 
 @kernel
@@ -85,8 +88,8 @@ def _walk_from(walk: _Walk, x_marks: int, o_marks: int) -> int:
         if rules.outcome(x_marks, o_marks) * (1 - 2 * walk.seat) >= walk.claim:
             return _HOLDS
         for earlier in range(ply):
-            walk.refutations[walk.counts[1], earlier] = walk.line[earlier]
-        walk.counts[1] += 1
+            walk.refutations[walk.refutations_found[0], earlier] = walk.line[earlier]
+        walk.refutations_found[0] += 1
         return _FAILS
 
     own_marks, its_turn = o_marks if walk.seat else x_marks, ply & 1 == walk.seat
@@ -107,9 +110,9 @@ def _walk_from(walk: _Walk, x_marks: int, o_marks: int) -> int:
     known = walk.safe[hash_of(key[0], key[1], len(walk.safe))]
     if ply > 0 and known[0] == key[0] and known[1] == key[1]:
         return _HOLDS
-    if walk.counts[0] == 0:
+    if walk.positions_left[0] == 0:
         return _OUT_OF_BUDGET
-    walk.counts[0] -= 1
+    walk.positions_left[0] -= 1
 
     # The opponent's moves are scored too: trying the best first finds a refutation soonest.
     cells = walk.cells[ply]
@@ -121,11 +124,11 @@ def _walk_from(walk: _Walk, x_marks: int, o_marks: int) -> int:
         action = scores[:untried].argmax()
         if its_turn and scores[action] < best:
             break
-        walk.line[ply], mark = cells[action], 1 << cells[action]
+        walk.line[ply] = cells[action]
         cells[action], scores[action] = cells[untried - 1], scores[untried - 1]
-        found = _walk_from(walk, x_marks | mark * (~ply & 1), o_marks | mark * (ply & 1))
-        ending = max(ending, found)
-        wants_more = ply < _OPENING_PLIES and walk.counts[1] < len(walk.refutations)
+        found = _walk_from(walk, *with_mark(x_marks, o_marks, ply & 1, walk.line[ply]))
+        ending = max(ending, found)  # Keeps the worst: holds < fails < out of budget.
+        wants_more = ply < _OPENING_PLIES and walk.refutations_found[0] < len(walk.refutations)
         if found == _OUT_OF_BUDGET or (found == _FAILS and not wants_more):
             break
     if ending == _HOLDS:

@@ -6,6 +6,8 @@ direction moves every cell one place back along that direction, so one `&` tests
 
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from grid._support.jit import compiled_methods, inlined
 
 Cells: TypeAlias = Any
@@ -94,3 +96,15 @@ def first_cell(cells: int) -> int:
 def signed(cells: int) -> int:
     """Compiled code holds cells in a signed 64-bit number, where cell 63 is the sign."""
     return cells - (cells >> 63 << 64)
+
+
+@inlined
+def with_mark(x_marks: Cells, o_marks: Cells, seat: int, cell: Cells) -> tuple[Cells, Cells]:
+    """Both sets, after `seat` has marked `cell`. X is seat 0."""
+    return x_marks | (1 - seat) << cell, o_marks | seat << cell
+
+
+@inlined
+def widened(small: Cells) -> Cells:
+    """Graphs keep cells in 8 bits and marks in 16. Shifting them needs all 64."""
+    return np.int64(small)

@@ -101,11 +101,6 @@ class Board:
         )
 
     @property
-    def code(self) -> int:
-        """The board as a number in base 3."""
-        return int(self.text[::-1].translate(str.maketrans(".XO", "012")), 3)
-
-    @property
     def ply(self) -> int:
         """How many moves have been played."""
         return (self.x_marks | self.o_marks).bit_count()
@@ -156,7 +151,8 @@ class Board:
         if self.finished:
             raise InputError("the game is over")
         if not isinstance(cell, (int, Integral)) or not 0 <= cell < self.game.cells:
-            raise InputError(f"there is no cell {cell!r}; they run from 0 to {self.game.cells - 1}")
+            last = self.game.cells - 1
+            raise InputError(f"there is no cell {cell!r}; a cell is an int from 0 to {last}")
         if cell not in self.legal_moves:
             taken = f"that cell is taken by {self[cell]}"
             raise InputError(taken if self[cell] != "." else "the cell below that one is free")

@@ -24,6 +24,7 @@ MOST_LISTED_CELLS = 16
 MOST_CELLS = 64
 """A set of cells must fit in one machine word."""
 NAMED_GAMES = {"tic-tac-toe": "3x3x3", "connect-four": "6x7x4 gravity"}
+_NAME_OF = {shape: name for name, shape in NAMED_GAMES.items()}
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -84,9 +85,13 @@ class Game:
     @property
     def title(self) -> str:
         """Its name in reports, where 3x3x3 would read as a cube."""
-        names = {shape: name for name, shape in NAMED_GAMES.items()}
-        rules = " and gravity" * self.gravity + ", where a line loses" * self.misere
-        return names.get(str(self), f"{self.rows}x{self.columns} with {self.k} in a row{rules}")
+        rules = " and gravity" * self.gravity + " (a line loses)" * self.misere
+        return _NAME_OF.get(str(self), f"{self.rows}x{self.columns} with {self.k} in a row{rules}")
+
+    @property
+    def shortest_text(self) -> str:
+        """What to type for it after --game."""
+        return _NAME_OF.get(str(self), str(self))
 
     def __reduce__(self) -> tuple[object, ...]:
         return Game.parse, (str(self),)  # Leaves the cached tables behind.

@@ -28,9 +28,9 @@ from selfplay.players.lookup import (
 from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player, is_exact
 from selfplay.training.league import League
+from selfplay.training.make_plan import make_plans
 from selfplay.training.opponents import read_mix
 from selfplay.training.plan import Plan
-from selfplay.training.read_options import make_plans
 
 EntrantLike: TypeAlias = PlayerLike | Algorithm
 
@@ -105,9 +105,7 @@ def gather_entrants(
     for index, entrant in enumerate(given):
         if isinstance(entrant, Algorithm):
             algorithms[index] = entrant
-        elif isinstance(entrant, str) and (
-            is_algorithm_name(entrant) or entrant.startswith(RULE_PREFIX)
-        ):
+        elif names_an_algorithm(entrant):
             algorithms[index] = str(entrant).removeprefix(RULE_PREFIX)
         else:
             require_known(entrant)  # A slip of the keyboard is not a broken submission.
@@ -162,6 +160,12 @@ def gather_entrants(
     names = distinct_names([given[i] for i in order], [admitted[i].name for i in order])
     present = [_renamed(admitted[index], name) for index, name in zip(order, names, strict=True)]
     return present, dict(sorted(broken.items())), plans[0].notes if plans else []
+
+
+def names_an_algorithm(entrant: object) -> bool:
+    return isinstance(entrant, str) and (
+        is_algorithm_name(entrant) or entrant.startswith(RULE_PREFIX)
+    )
 
 
 def _is_function(player: PlayerLike) -> bool:

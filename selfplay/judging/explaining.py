@@ -1,8 +1,10 @@
 """`explain`: a player's view of one board, beside the truth."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
+from grid._support.errors import require_whole
 from grid._support.shown import Shown
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
@@ -52,7 +54,7 @@ def explain(
     if isinstance(board, Board):
         game = game or board.game
     with opened_players([player], game, misere, PlayerOptions(**options)) as (found,):
-        board = board if isinstance(board, Board) else Board.parse(board, found.game)
+        board = board if isinstance(board, Board) else _read_board(board, found.game)
         found.require_turn(board)
         values, truths, chances = (
             found.values(board) or {},
@@ -71,6 +73,17 @@ def explain(
             for cell, chance in chances.items()
         ]
         return Explanation(found.name, board, moves, not found.samples_on(board))
+
+
+def _read_board(text: str, game: Game) -> Board:
+    """Its cells; or, under gravity, the columns that were played, from 1."""
+    if not (game.gravity and game.columns < 10 and re.fullmatch("[0-9]+", text)):
+        return Board.parse(text, game)
+    board = Board(game)
+    for column in map(int, text):
+        require_whole("a column", column, 1, game.columns)
+        board = board.play(board.drop(column - 1))
+    return board
 
 
 class Truth(NamedTuple):

@@ -45,8 +45,7 @@ def fragility_notes(player: Player, seats: list[int], opponent: Player) -> list[
     graph = graph_for(player)
 
     def judge(variant: SavedTable, mask: Bools | bool = True) -> list[_Verdict]:
-        policy = variant.policy(graph)
-        policy *= mask
+        policy = variant.policy(graph) * mask
         return [_judge(graph, policy, seat, opponent) for seat in seats]
 
     found = judge(player)
@@ -70,8 +69,8 @@ def fragility_notes(player: Player, seats: list[int], opponent: Player) -> list[
 
 
 def _judge(graph: Graph, policy: Floats, seat: int, opponent: Player) -> _Verdict:
-    def odds(opposing: Floats) -> tuple[float, float, float]:
-        return passes.odds(graph, *passes.seated(policy, seat, opposing)).for_seat(seat)
+    def odds(opposing: Floats) -> tuple[float, ...]:
+        return passes.odds_against(graph, policy, seat, opposing)
 
     # Random tries every line of play, so never losing to it is a proof.
     never_loses = odds(graph.uniform)[2] == 0

@@ -11,7 +11,7 @@ import numpy as np
 from grid._support.errors import InputError, require_whole
 from grid._support.shown import Shown
 from selfplay.exact import passes
-from selfplay.game.rules import Game, O, X
+from selfplay.game.rules import Game
 from selfplay.players.agent import MEASURES, History
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.options import PlayerKeywords, PlayerOptions
@@ -45,7 +45,7 @@ class LearningCurve(Shown, view="selfplay.show.curve_view:LearningCurveView"):
         self.seats: tuple[int, ...] = ()
         self._every, self._options = every, PlayerOptions(**options, keep_faults=True)
         self._episode, self._due = 0, every or 10
-        self._points: dict[int, list[list[float]]] = {}
+        self._points: dict[int, list[tuple[float, ...]]] = {}
         # A young table may fit several codings, so copies wait until an older one has settled it.
         self._waiting: dict[int, Any] = {}
         self._is_settled = False
@@ -90,11 +90,4 @@ class LearningCurve(Shown, view="selfplay.show.curve_view:LearningCurveView"):
             raise InputError(f"{player.name} cannot be measured exactly; record its table")
         graph = graph_for(player)
         policy, self.seats = player.policy(graph), player.seats
-        blunders = passes.blunders(graph, policy)
-        self._points[episode] = [
-            [
-                *passes.odds(graph, *passes.seated(policy, seat, graph.uniform)).for_seat(seat),
-                blunders[seat],
-            ]
-            for seat in (X, O)
-        ]
+        self._points[episode] = passes.curve_point(graph, policy)

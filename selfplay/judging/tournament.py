@@ -12,6 +12,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from grid._support.shown import Shown
+from grid._support.words import listing
 from selfplay.game.rules import Game, O, X
 from selfplay.judging.entrants import Entrant, EntrantLike, Entrants, gather_entrants
 from selfplay.judging.pairings import Meeting, Pairing, Referee
@@ -97,7 +98,7 @@ def tournament(
             for each in (expand_pattern(it) if isinstance(it, str) else [it])
         ]
     if isinstance(entrants, str) or len(entrants) < 2:
-        raise InputError("a tournament needs at least two entrants")
+        raise InputError("a tournament needs at least two entrants; for a folder, write FOLDER/*")
     for_players = [name for name in options if name in PlayerKeywords.__annotations__]
     player_options = PlayerOptions(**{name: options.pop(name) for name in for_players})
     check_sampling_options(options.get("seed"), games)
@@ -175,17 +176,17 @@ def _hold(
         ]
         standings += sorted(rows, key=_listing_order)
 
+    game = present[0].players[0].game
     seeds, notes = _count_seeds(present), remarks_on(standings, games) + sampling_note(games)
     if seeds == 1:
         notes.insert(0, "With one seed, these ranks may be noise. --seeds 10 would tell.")
     if None not in divisions:
         notes.insert(
             0,
-            "Some entrants play one seat only, so each seat is ranked by itself, against the same "
-            f"opponents: {', '.join(each.players[0].name for each in panel[X])}.",
+            f"Each seat is ranked by itself, against {listing(built_in_names(game))}.",
         )
     notes += dict.fromkeys(training_notes + [note for each in present for note in each.notes])
-    game, stages = present[0].players[0].game, _stages(present, panel, referee)
+    stages = _stages(present, panel, referee)
     return Tournament(
         game, referee.openings, games, standings, broken, notes, seeds, stages, Entrants(present)
     )

@@ -22,7 +22,7 @@ from selfplay.judging.sampling import (
     usual_games,
     usual_openings,
 )
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.options import PlayerKeywords, PlayerOptions

@@ -38,7 +38,7 @@ def board_study(game: Game, plans: list[Plan]) -> Study:
     if any(settings.exploiter for settings in all_settings):
         notes.append("Training had the exploiter, which finds the lines that beat a learner.")
     if any(settings.final_sweep for settings in all_settings):
-        notes.append("Runs ended with one short episode from every move of every position.")
+        notes.append("Runs ended with a final sweep: one short episode from every possible move.")
     opponents = " or ".join(dict.fromkeys(describe_mix(plan.against) for plan in plans))
     title = f"{game.title}, {budget_in_words(plans)} against {opponents}"
     return Study(title, _train, measures, panels, list(dict.fromkeys(notes)))

@@ -11,11 +11,11 @@ from grid._support.terminal import to_json
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.catalogue import WHOLE_EPISODE
 from selfplay.learning.settings import Settings, plain
-from selfplay.training.learner_settings import SettingsChooser
+from selfplay.training.choose_settings import SettingsChooser
+from selfplay.training.make_plan import plan_each
 from selfplay.training.opponents import describe_mix
 from selfplay.training.plan import Plan
 from selfplay.training.presets import Presets
-from selfplay.training.read_options import plan_each
 from selfplay.training.run_options import SWEEPABLE
 from selfplay.training.world import World
 

@@ -16,7 +16,7 @@ from selfplay.training.world import World
 
 def control_study(world: World, plans: list[Plan]) -> Study:
     optima = {
-        gamma: float(world.start @ value_iteration(world.mdp, gamma).values)
+        gamma: world.return_of(value_iteration(world.mdp, gamma).policy, gamma)
         for gamma in _gammas(plans)
     }
     measures = [

@@ -10,10 +10,12 @@ from grid._support.jit import inlined
 from selfplay.learning.exploration import Choice, draw_action
 from selfplay.learning.loop_state import (
     ANY_ACTION,
+    CHANCES,
     FREE_CHOICE,
     LEARNER,
     RANDOM,
-    Learning,
+    VISITS,
+    EpisodeLearner,
     Matches,
     Notes,
     Q,
@@ -30,13 +32,14 @@ def choose_start(task: Any, starts: Starts, number: int, random: Generator) -> t
     """The first state of episode `number`, and how the learner is to make its first move."""
     listed = len(starts.listed) > 0 and random.random() < starts.listed_share
     start = starts.listed[number % len(starts.listed)] if listed else starts.usual
-    state = task.begin(start)
-    # One draw decides both whether there is an opening and how long it is.
+    state, first_action = task.begin(start), start[-1]
     draw = random.random()
     if listed or starts.random_openings == 0 or draw >= starts.opening_share:
-        return state, start[-1]
+        return state, first_action
     first, count = task.moves(state)
-    for _ in range(int(draw / starts.opening_share * (starts.random_openings + 1))):
+    # Below the share the draw is still uniform, so stretched to 0..1 it can choose the length too.
+    plies = int(draw / starts.opening_share * (starts.random_openings + 1))
+    for _ in range(plies):
         successor, _ = task.play(state, first + int(random.random() * count))
         first, count = task.moves(successor)
         if count == 0:  # An opening stops short of the end of the game.
@@ -47,7 +50,7 @@ def choose_start(task: Any, starts: Starts, number: int, random: Generator) -> t
 
 @inlined
 def choose_action(
-    learner: Learning,
+    learner: EpisodeLearner,
     rivals: Any,
     state: int,
     first: int,
@@ -62,7 +65,7 @@ def choose_action(
     ahead = learner.notes.ahead
     for table in range(len(learner.notes.entries)):
         learner.features.read(table, state, first, ahead[table, :count])
-    values, visits, chances = ahead[Q, :count], ahead[-2, :count], ahead[-1, :count]
+    values, visits, chances = ahead[Q, :count], ahead[VISITS, :count], ahead[CHANCES, :count]
     if learner.method.counts_visits:
         for action in range(count):
             visits[action] = learner.features.count_visits(first + action, 0)
@@ -95,18 +98,19 @@ def rival_action(
     seat: int,
     state: int,
     first: int,
-    room: Floats,
+    chances: Floats,
     random: Generator,
 ) -> int:
-    """`room` has a place for each of the state's actions."""
+    """`chances` is working space, with a place for each of the state's actions."""
     rival = matches.lineups[lineup, seat]
     noise = 1.0 if rival == RANDOM else matches.noise[lineup]
-    # Random numbers are a large part of the loop's cost, so one decides both whether and which.
+    # Random numbers are a large part of the loop's cost, so one decides whether the rival is
+    # careless, and then, stretched back to 0..1, which action it takes.
     draw = random.random()
     if draw < noise:
-        return min(int(draw / noise * len(room)), len(room) - 1)
-    matches.rivals.fill_chances(rival, state, first, room)
-    return draw_action(room, (draw - noise) / (1 - noise))
+        return min(int(draw / noise * len(chances)), len(chances) - 1)
+    matches.rivals.fill_chances(rival, state, first, chances)
+    return draw_action(chances, (draw - noise) / (1 - noise))
 
 
 def fill_policy(
@@ -121,7 +125,7 @@ def fill_policy(
     state, (first, count) = 0, task.moves(0)
     while first < len(policy):
         if count > 0:
-            values, visits = notes.ahead[Q, :count], notes.ahead[-2, :count]
+            values, visits = notes.ahead[Q, :count], notes.ahead[VISITS, :count]
             features.read(Q, state, first, values)
             for action in range(count):
                 visits[action] = features.count_visits(first + action, 0)

@@ -44,12 +44,12 @@ def ucb(choice: Choice) -> None:
 def share_among_best(scores: Floats, epsilon: float, chances: Floats) -> None:
     """Spread ε over all actions, and the rest over those that tie for the best score."""
     best, ties = -math.inf, 0
-    for score in scores:
+    for score in scores:  # Find the best score, and count who has it, in one pass.
         ties = 1 if score > best else ties + (score == best)
         best = score if score > best else best
-    least, extra = epsilon / len(scores), (1 - epsilon) / ties
+    by_exploring, by_being_best = epsilon / len(scores), (1 - epsilon) / ties
     for action, score in enumerate(scores):
-        chances[action] = least + extra * (score == best)
+        chances[action] = by_exploring + by_being_best * (score == best)
 
 
 @inlined

@@ -13,11 +13,11 @@ from grid._support.errors import InputError
 from grid._support.jit import compile_cached, kernel, vectorising
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration, signature_for
 from selfplay.learning.choosing import FaultyChancesError, fill_policy
-from selfplay.learning.graph_task import OneSlot
 from selfplay.learning.loop import play_episodes
 from selfplay.learning.loop_state import (
     LEARNER,
     NO_MOVE,
+    NOT_UPDATED,
     STEP_NOTES,
     Matches,
     Method,
@@ -27,6 +27,7 @@ from selfplay.learning.loop_state import (
 )
 from selfplay.learning.schedules import parse_schedule
 from selfplay.learning.settings import Settings
+from selfplay.learning.table_features import TableFeatures
 
 GREEDY = find_exploration("epsilon-greedy")
 """With an ε of 0."""
@@ -106,11 +107,17 @@ class Learner:
             _call(play_episodes, [rule, explore], *arguments, self.random, episodes)
         self.episodes = until
 
+    def seed_own_code(self) -> None:
+        """Seed the generators that a user's rule may draw from, on this thread."""
+        if self.algorithm.rule.fingerprint or self.algorithm.exploration.fingerprint:
+            _seed_generators(hash((*self._seed, self.episodes)) % 2**32)
+
     def policy(self, moves: int, exploring: bool) -> Floats:
         """The chance of each of the first `moves` moves of a graph: greedy, or while exploring."""
         explore = self.algorithm.exploration if exploring else GREEDY
         amount = rates(self.method, self.episodes)[1] if exploring else 0.0
         policy = np.zeros(moves)
+        self.seed_own_code()
         with self._running_own_code():
             _call(fill_policy, [explore], self.task, self.features, self._notes, amount, policy)
         return policy
@@ -118,7 +125,9 @@ class Learner:
     def last_updates(self) -> Iterator[Update]:
         """The updates of the last episode, seat by seat."""
         for seat, taken in enumerate(self._notes.taken):
-            for step in filter(lambda step: step.alpha >= 0, self._notes.steps[seat, :taken]):
+            for step in filter(
+                lambda step: step.alpha != NOT_UPDATED, self._notes.steps[seat, :taken]
+            ):
                 next_move = None if step.next_move == NO_MOVE else int(step.next_move)
                 numbers = map(float, (step.target, step.alpha, step.old_value, step.new_value))
                 where = seat, int(step.state), int(step.move)
@@ -128,8 +137,6 @@ class Learner:
     def _running_own_code(self) -> Iterator[None]:
         rule, explore = self.algorithm.rule, self.algorithm.exploration
         own = [repr(code.name) for code in (rule, explore) if code.fingerprint]
-        if own:
-            _seed_own_code(hash((*self._seed, self.episodes)) % 2**32)
         try:
             yield
         except FaultyChancesError:
@@ -153,8 +160,8 @@ class Learner:
 
 
 @kernel
-def _seed_own_code(seed: int) -> None:
-    """A user's rule may draw from these generators, which Numba keeps for each thread."""
+def _seed_generators(seed: int) -> None:
+    """Numba keeps these for each thread."""
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
 
@@ -178,7 +185,7 @@ def _call(
             types = [numba.types.FunctionType(signature_for(code.argument)) for code in pointers]
             types += map(numba.typeof, (task, features, *more))
             # A table's loops run over a few actions, and vector instructions only slow those.
-            with vectorising(not isinstance(features, OneSlot)):
+            with vectorising(not isinstance(features, TableFeatures)):
                 _compiled[kind] = compile_cached(
                     function, numba.void(*types), no_cfunc_wrapper=True
                 )

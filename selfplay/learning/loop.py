@@ -9,9 +9,10 @@ from grid._support.jit import inlined
 from selfplay.learning.choosing import choose_action, choose_start, rival_action
 from selfplay.learning.exploration import Choice
 from selfplay.learning.loop_state import (
+    CHANCES,
     FREE_CHOICE,
     LEARNER,
-    Learning,
+    EpisodeLearner,
     Matches,
     Method,
     Notes,
@@ -25,7 +26,7 @@ from selfplay.learning.updates import credit, learn_at_the_end, learn_on_the_way
 @inlined
 def play_episode(
     task: Any,
-    learner: Learning,
+    learner: EpisodeLearner,
     matches: Matches,
     lineup: int,
     starts: Starts,
@@ -50,7 +51,7 @@ def play_episode(
             imposed = FREE_CHOICE
         else:
             action = rival_action(
-                matches, lineup, seat, state, first, learner.notes.ahead[-1, :count], random
+                matches, lineup, seat, state, first, learner.notes.ahead[CHANCES, :count], random
             )
         state, reward = task.play(state, first + action)
         credit(learner.notes, 0, reward)
@@ -79,8 +80,8 @@ def play_episodes(
         lineup = matches.order[turn]
         turn = turn + 1 if turn + 1 < len(matches.order) else 0
         alpha, exploring = rates(method, number)
-        learner = Learning(rule, explore, features, method, notes, alpha, exploring)
+        learner = EpisodeLearner(rule, explore, features, method, notes, alpha, exploring)
         notes.taken[0] = notes.taken[1] = 0
         result = play_episode(task, learner, matches, lineup, starts, number, random)
         features.end_episode()
-        matches.results[lineup, 1 - result] += 1
+        matches.results[lineup, 1 - result] += 1  # The columns are won, drawn and lost.

@@ -18,6 +18,10 @@ FREE_CHOICE, ANY_ACTION = -1, -2
 NO_MOVE = -1
 Q = 0
 """The table that the learner acts on."""
+VISITS, CHANCES = -2, -1
+"""The rows of `Notes.ahead` that follow those of the tables."""
+NOT_UPDATED = -1.0
+"""A step's α, until it is updated."""
 
 
 class Method(NamedTuple):
@@ -66,13 +70,13 @@ class Starts(NamedTuple):
 
 _NUMBERS = ("reward", "gathered", "discount", "old_value", "target", "alpha", "new_value")
 STEP_NOTES = np.dtype(
-    [(name, np.int64) for name in ("state", "move", "next_move", "trace")]
+    [(name, np.int64) for name in ("state", "move", "next_move", "eligibility")]
     + [(name, np.float64) for name in _NUMBERS]
 )
 
 
 class Notes(NamedTuple):
-    """The learner's working space. It is left holding the last episode, for traces."""
+    """The learner's working space. It is left holding the last episode, for `--trace` to show."""
 
     steps: Any
     """STEP_NOTES, by seat and step."""
@@ -84,7 +88,7 @@ class Notes(NamedTuple):
     """The step that is being updated: its value in each table."""
 
 
-class Learning(NamedTuple):
+class EpisodeLearner(NamedTuple):
     """A learner during one episode."""
 
     rule: Callable[[Step], float]

@@ -27,6 +27,7 @@ class Step(NamedTuple):
     next_chances: Floats
     """π(·|s'): the chance that each of those actions had of being taken."""
     epsilon: float
+    """Under softmax or UCB, it is the temperature or the confidence."""
     alpha: float
     tables: Floats
     """The entry for (s, a) in each of the algorithm's own tables. The rule may change them."""

@@ -1,17 +1,17 @@
 """Moving values towards their targets: after one step, after n, or along eligibility traces."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
 from grid._support.jit import inlined
-from selfplay.learning.loop_state import NO_MOVE, Learning, Notes, Q
+from selfplay.learning.loop_state import CHANCES, NO_MOVE, NOT_UPDATED, EpisodeLearner, Notes, Q
 from selfplay.learning.schedules import step_size
 from selfplay.learning.targets import Step
 
 ELIGIBLE, REPLACED, CUT = range(3)
-"""A step's trace. CUT ends those of the earlier steps too."""
+"""A step's eligibility. CUT ends those of the earlier steps too."""
 _LEAST_TRACE = 1e-12
 """An eligibility below this is too small to be worth an update."""
 
@@ -28,8 +28,8 @@ class Ahead(NamedTuple):
 @inlined
 def note_step(notes: Notes, seat: int, state: int, move: int) -> None:
     step = notes.steps[seat, notes.taken[seat]]
-    step.state, step.move, step.reward, step.trace = state, move, 0.0, ELIGIBLE
-    step.alpha = -1.0  # Until it is updated.
+    step.state, step.move, step.reward, step.eligibility = state, move, 0.0, ELIGIBLE
+    step.alpha = NOT_UPDATED
     notes.taken[seat] += 1
 
 
@@ -42,7 +42,7 @@ def credit(notes: Notes, seat: int, reward: float) -> None:
 
 @inlined
 def learn_on_the_way(
-    learner: Learning, seat: int, first: int, count: int, action: int, random: Generator
+    learner: EpisodeLearner, seat: int, first: int, count: int, action: int, random: Generator
 ) -> bool:
     """a' is chosen, so the step taken n steps ago can learn from it. Returns whether the episode
     is cut off here. That is not its end, so then all the later steps learn from a' too."""
@@ -53,36 +53,47 @@ def learn_on_the_way(
         update(learner, seat, last_due, Ahead(count, action, first + action), random)
         values = learner.notes.ahead[Q, :count]
         if method.cuts_traces and values[action] < max(values):
-            learner.notes.steps[seat, last_due].trace = CUT
+            learner.notes.steps[seat, last_due].eligibility = CUT
     return cut_off
 
 
 @inlined
-def learn_at_the_end(learner: Learning, result: int, random: Generator) -> None:
+def learn_at_the_end(learner: EpisodeLearner, result: int, random: Generator) -> None:
     """Pay both seats, and update the steps that are still waiting. Nothing lies ahead."""
     notes = learner.notes
     for row in range(len(notes.ahead)):
         notes.ahead[row, 0] = 0.0
-    notes.ahead[-1, 0] = 1.0
+    notes.ahead[CHANCES, 0] = 1.0
     for seat in range(2):
         if notes.taken[seat] > 0:
-            credit(notes, seat, learner.method.rewards[1 - result if seat == 0 else 1 + result])
+            own_result = result if seat == 0 else -result
+            win, draw, loss = learner.method.rewards
+            credit(notes, seat, win if own_result > 0 else loss if own_result < 0 else draw)
             update(learner, seat, notes.taken[seat] - 1, Ahead(1, 0, NO_MOVE), random)
 
 
 @inlined
-def update(learner: Learning, seat: int, last_due: int, ahead: Ahead, random: Generator) -> None:
+def gather_rewards(steps: Any, gamma: float, episode_ended: bool) -> None:
+    """Give each of the latest steps r₁ + γ r₂ + …, and the γⁿ that weighs the value after them."""
+    rewards, discount = 0.0, 0.0 if episode_ended else 1.0  # Nothing follows the end.
+    for index in range(len(steps) - 1, -1, -1):
+        rewards = steps[index].reward + gamma * rewards
+        discount *= gamma
+        steps[index].gathered, steps[index].discount = rewards, discount
+
+
+@inlined
+def update(
+    learner: EpisodeLearner, seat: int, last_due: int, ahead: Ahead, random: Generator
+) -> None:
     """Update the waiting steps up to `last_due`, oldest first."""
     features, method, notes = learner.features, learner.method, learner.notes
     now = notes.taken[seat]
     first_due = max(now - method.n, 0)
-    gathered, discount = 0.0, 0.0 if ahead.move == NO_MOVE else 1.0
-    for index in range(now - 1, first_due - 1, -1):
-        step = notes.steps[seat, index]
-        gathered, discount = step.reward + method.gamma * gathered, method.gamma * discount
-        step.gathered, step.discount = gathered, discount
+    gather_rewards(notes.steps[seat, first_due:now], method.gamma, ahead.move == NO_MOVE)
 
     entries, tables = notes.entries, len(notes.entries)
+    has_own_tables = tables > 1
     for index in range(first_due, last_due + 1):
         step = notes.steps[seat, index]
         for table in range(tables):
@@ -96,42 +107,46 @@ def update(learner: Learning, seat: int, last_due: int, ahead: Ahead, random: Ge
                 step.discount,
                 notes.ahead[Q, : ahead.actions],
                 ahead.action,
-                notes.ahead[-1, : ahead.actions],
+                notes.ahead[CHANCES, : ahead.actions],
                 learner.exploring,
                 alpha,
                 entries[1:],
                 notes.ahead[1:tables, : ahead.actions],
-                random.random() if tables > 1 else 0.0,
+                random.random() if has_own_tables else 0.0,
             )
         )
-        # A rule with tables of its own has answered with the new value, and not with a target.
-        change = answer - value if tables > 1 else alpha * (answer - value)
+        if has_own_tables:  # The rule made the update itself, and answered with the new value.
+            change = answer - value
+            target = value + change / alpha if alpha > 0 else answer
+        else:
+            target = answer
+            change = alpha * (target - value)  # Q(s, a) ← Q(s, a) + α (target - Q(s, a))
         if not math.isfinite(value + change):
             raise FloatingPointError
         features.add(Q, step.state, step.move, change)
-        for table in range(1, tables):
+        for table in range(1, tables):  # Store what the rule did to its own tables.
             features.read(table, step.state, step.move, entries[:1])
             features.add(table, step.state, step.move, entries[table] - entries[0])
         if method.lam > 0:
             pass_error_back(learner, seat, index, answer - value)
 
         step.next_move, step.old_value, step.new_value = ahead.move, value, value + change
-        step.target, step.alpha = value + change / alpha if tables > 1 and alpha else answer, alpha
+        step.target, step.alpha = target, alpha
 
 
 @inlined
-def pass_error_back(learner: Learning, seat: int, latest: int, error: float) -> None:
+def pass_error_back(learner: EpisodeLearner, seat: int, latest: int, error: float) -> None:
     """Eligibility traces: the step k before the latest learns from its TD error, times (γλ)ᵏ."""
     features, method, steps = learner.features, learner.method, learner.notes.steps[seat]
-    eligibility = 1.0
+    fading = 1.0
     for index in range(latest - 1, -1, -1):
         step = steps[index]
-        eligibility *= method.gamma * method.lam
-        if step.trace == CUT or eligibility < _LEAST_TRACE:
+        fading *= method.gamma * method.lam
+        if step.eligibility == CUT or fading < _LEAST_TRACE:
             break
         # Traces are replacing: only the latest visit to a value counts, or loops would pile up.
         if features.share_a_value(step.move, steps[latest].move):
-            step.trace = REPLACED
-        if step.trace == ELIGIBLE:
+            step.eligibility = REPLACED
+        if step.eligibility == ELIGIBLE:
             alpha = step_size(method.alpha, learner.alpha, features.count_visits(step.move, 0))
-            features.add(Q, step.state, step.move, alpha * error * eligibility)
+            features.add(Q, step.state, step.move, alpha * error * fading)

@@ -7,7 +7,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import compiled_methods, inlined, kernel
-from selfplay.game.bit_rules import count_cells
+from selfplay.game.bit_rules import count_cells, widened, with_mark
 from selfplay.patterns.network import UNIT, Network, look_at, score_moves
 
 _BOOST = 4
@@ -23,12 +23,13 @@ def value_of(score: float, rewards: tuple[float, float, float]) -> float:
     win, _, loss = rewards
     if math.isinf(score):
         return win if score > 0 else loss
-    return loss + (win - loss) / (1 + math.exp(-2 * min(max(score, -15.0), 15.0)))
+    score = min(max(score, -15.0), 15.0)
+    return loss + (win - loss) / (1 + math.exp(-2 * score))  # (1 + tanh) / 2, but quicker.
 
 
 @compiled_methods
-class PatternSlots(NamedTuple):
-    """Has the methods of `OneSlot`. The first three arrays are the task's own."""
+class PatternFeatures(NamedTuple):
+    """Has the methods of `TableFeatures`. The first three arrays are the task's own."""
 
     x_marks: Ints
     o_marks: Ints
@@ -47,7 +48,7 @@ class PatternSlots(NamedTuple):
     """...and that board's marks of X and of O."""
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
-        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
+        x_marks, o_marks = widened(self.x_marks[state]), widened(self.o_marks[state])
         score_moves(self.network, self.weights[table], x_marks, o_marks, self.cell[first:], values)
         last_cell = count_cells(self.network.rules.every_cell & ~(x_marks | o_marks)) == 1
         for action, score in enumerate(values):
@@ -57,13 +58,10 @@ class PatternSlots(NamedTuple):
     def add(self, table: int, state: int, move: int, change: float) -> None:
         """Changes wait for the end of the episode. Traces change each board many times, and
         sharing a change among its slots is the slow part."""
-        x_marks, o_marks = self.x_marks[state] + 0, self.o_marks[state] + 0
-        ply, mark = count_cells(x_marks | o_marks), 1 << self.cell[move] + 0
-        seat = ply & 1
-        self.boards[ply, 0], self.boards[ply, 1] = (
-            x_marks | mark * (1 - seat),
-            o_marks | mark * seat,
-        )
+        x_marks, o_marks = widened(self.x_marks[state]), widened(self.o_marks[state])
+        ply = count_cells(x_marks | o_marks)
+        after = with_mark(x_marks, o_marks, ply & 1, widened(self.cell[move]))
+        self.boards[ply, 0], self.boards[ply, 1] = after
         self.owed[table, ply] += change
 
     def end_episode(self) -> None:
@@ -99,6 +97,6 @@ def _share_change(slots: Ints, weights: Ints, errors: Floats, change: float) -> 
         slot = np.uint32(index)
         errors[slot, 0] += error
         errors[slot, 1] += size
-        coherence = errors[slot, 0] / errors[slot, 1]
+        coherence = errors[slot, 0] / errors[slot, 1]  # ±1 if all agreed, near 0 if they cancel.
         weight = weights[slot] + int(least + more * coherence * coherence)
         weights[slot] = min(max(weight, -_MOST_WEIGHT), _MOST_WEIGHT)

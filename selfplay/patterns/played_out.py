@@ -6,7 +6,7 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import compiled_methods, inlined, kernel
-from selfplay.game.bit_rules import BitRules, count_cells, first_cell
+from selfplay.game.bit_rules import BitRules, count_cells, first_cell, with_mark
 from selfplay.game.rules import MOST_CELLS, Game
 from selfplay.learning.exploration import share_among_best
 from selfplay.patterns.network import Network, score_moves
@@ -35,9 +35,8 @@ class PlayedOutTask(NamedTuple):
         return state & 1
 
     def play(self, state: int, move: int) -> tuple[int, float]:
-        seat, mark = state & 1, 1 << self.cell[move] + 0
-        x_marks, o_marks = self.x_marks[state], self.o_marks[state]
-        return _arrive(self, x_marks | mark * (1 - seat), o_marks | mark * seat), 0.0
+        after = with_mark(self.x_marks[state], self.o_marks[state], state & 1, self.cell[move])
+        return _arrive(self, *after), 0.0
 
     def result(self, state: int) -> int:
         return int(self.rules.outcome(self.x_marks[state], self.o_marks[state]))

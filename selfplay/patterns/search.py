@@ -10,19 +10,20 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import inlined, kernel
-from selfplay.game.bit_rules import BitRules, count_cells, signed
+from selfplay.game.bit_rules import BitRules, count_cells, first_cell, signed, with_mark
 from selfplay.game.board import Board
 from selfplay.patterns.features import value_of
 from selfplay.patterns.network import Network, score_moves
 from selfplay.patterns.played_out import list_cells
-from selfplay.patterns.position_table import hash_of
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.position_hash import hash_of
+from selfplay.patterns.tables import PatternTables
 
 SEARCH_LOOKUPS = 450_000_000
 """The usual budget for one move: about half a second."""
 WIN = 100.0
 _MOST_ESTIMATE = 20.0
 _HAIR = 1e-4
+_PLIES_PER_POINT, _MOST_PLIES_SAVED = 4, 3
 _SHARE_FOR_PROOF, _MOST_PLIES_TO_PROVE = 0.7, 38
 _ENTRY = np.dtype(
     [("x", "i8"), ("o", "i8"), ("low", "f4"), ("high", "f4"), ("depth", "i4"), ("cell", "i4")]
@@ -146,7 +147,7 @@ def _alpha_beta(
     if legal == 0:
         return -WIN
     if legal & (legal - 1) == 0:  # A forced move costs no depth.
-        x_next, o_next = x_marks | legal * (~ply & 1), o_marks | legal * (ply & 1)
+        x_next, o_next = with_mark(x_marks, o_marks, ply & 1, first_cell(legal))
         return -_alpha_beta(search, x_next, o_next, depth, -beta, -alpha)
 
     plies_left = count_cells(rules.every_cell) - ply
@@ -174,11 +175,13 @@ def _alpha_beta(
         action = scores[:untried].argmax()
         cell, score = cells[action], scores[action]
         cells[action], scores[action] = cells[untried - 1], scores[untried - 1]
-        x_next, o_next = x_marks | (~ply & 1) << cell, o_marks | (ply & 1) << cell
+        x_next, o_next = with_mark(x_marks, o_marks, ply & 1, cell)
         floor, value = max(alpha, best), np.inf
         if untried < len(scores) and depth < plies_left:
-            # A later move is seldom better. A narrow search, shallower if it looks bad, checks.
-            shallower = max(depth - 1 - min(int(4 * (estimate - score) + 0.7), 3), 0)
+            # A later move is seldom better, so a window one hair wide only asks whether it is.
+            # The further it scores below the best move, the less deeply it is searched.
+            plies_saved = min(int(_PLIES_PER_POINT * (estimate - score) + 0.7), _MOST_PLIES_SAVED)
+            shallower = max(depth - 1 - plies_saved, 0)
             value = -_alpha_beta(search, x_next, o_next, shallower, -floor - _HAIR, -floor)
         if value > floor:
             value = -_alpha_beta(search, x_next, o_next, depth - 1, -beta, -floor)

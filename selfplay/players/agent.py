@@ -9,7 +9,7 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.shown import Shown
 from selfplay.learning.settings import Settings
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.pattern_player import PatternPlayer
 from selfplay.players.player import Player
 from selfplay.players.table_player import TablePlayer
@@ -99,7 +99,7 @@ class Agent(Player, Shown, view="selfplay.show.views:AgentView"):
         elif settings.exploiter:
             notes.append("began half its games on lines that a search had found to refute it")
         if settings.final_sweep and training.episodes == settings.episodes:
-            notes.append("ended with one short episode from every move of every position")
+            notes.append("ended with a final sweep: one short episode from every possible move")
         if training.episodes < settings.episodes:
             notes.append(f"was saved after {training.episodes:,} of {settings.episodes:,} episodes")
         return self.divergence + [f"{self.name} {note}." for note in notes]

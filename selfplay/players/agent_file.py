@@ -13,7 +13,7 @@ from selfplay.game.rules import MOST_LISTED_CELLS, SEAT_NAMES, Game
 from selfplay.learning.settings import MOST_PATTERNS, Settings
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.shapes import MOST_PATTERN_CELLS
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import (
     MEASURES,
     Agent,

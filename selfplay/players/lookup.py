@@ -1,6 +1,7 @@
 """From what a user calls a PLAYER to the player itself."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike
-from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.game.rules import NAMED_GAMES, TIC_TAC_TOE, Game
 from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.agent_file import load
 from selfplay.players.answers import MoveFunction
@@ -131,9 +132,18 @@ def require_known(player: object) -> None:
         return
     if is_algorithm_name(text):
         raise InputError(f"{text} must be trained first: selfplay train --algo {text}")
+    if text.lower() in NAMED_GAMES or re.fullmatch(r"\d+x\d+x\d+", text):
+        raise InputError(f"{text} is a game, not a player; write --game {text}")
+    if Path(f"{text}.checkpoint").exists():
+        raise InputError(
+            f"{text} is not finished; continue with: selfplay train --resume --out {text}"
+        )
     meant = [*Path(text).glob("*.npz"), *filter(Path.is_file, [Path(f"{text}.npz")])]
     advice = f"did you mean {min(meant)}?" if meant else _KINDS
-    raise InputError(f"there is no file or player {text!r}; {advice}")
+    problem = (
+        f"{text} is a folder" if Path(text).is_dir() else f"there is no file or player {text!r}"
+    )
+    raise InputError(f"{problem}; {advice}")
 
 
 def choose_game(

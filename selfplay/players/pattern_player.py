@@ -6,7 +6,7 @@ from functools import cached_property
 from grid._support.arrays import Floats
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.player import Player, evenly_among_best
 
 

@@ -9,7 +9,7 @@ from selfplay.exact import passes
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.patterns.search import analyse, search_budget
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.pattern_player import PatternPlayer
 from selfplay.players.player import Player

@@ -8,7 +8,7 @@ from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
-from selfplay.players.player import Player
+from selfplay.players.player import Player, evenly_among_best
 from selfplay.tables.layouts import assign_slots
 from selfplay.tables.table import Table
 
@@ -44,9 +44,7 @@ class TablePlayer(Player):
 
     def probabilities(self, board: Board) -> dict[int, float]:
         # Straight from the table, so that a game can start without enumerating anything.
-        values = self.values(board)
-        best = [cell for cell, value in values.items() if value == max(values.values())]
-        return {cell: (cell in best) / len(best) for cell in values}
+        return evenly_among_best(self.values(board))
 
     def q_table(self) -> dict[str, dict[int, float]]:
         """`{board: {cell: value}}` for every legal move of its seats, with symmetry expanded."""

@@ -71,9 +71,13 @@ def show_in_a_row(pictures: Sequence[Text]) -> None:
     say(Columns(pictures, padding=(1, _GAP)))
 
 
+def fits_in_a_row(game: Game, boards: int) -> bool:
+    return game.enumerable and boards * (2 * game.columns + 1 + _GAP) - _GAP <= console.width
+
+
 def show_game(game: Game, cells: Sequence[int], losing_ply: int | None = None) -> None:
     """A board for each move, if they fit in one row. Otherwise one board, with numbered moves."""
-    if len(cells) * (2 * game.columns + 1 + _GAP) - _GAP > console.width or not game.enumerable:
+    if not fits_in_a_row(game, len(cells)):
         say(_numbered_moves(game, cells, losing_ply))
         return
     board, pictures = Board(game), []

@@ -1,5 +1,6 @@
 """The picture of a comparison: mean curves with their 95% intervals across seeds."""
 
+import math
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from grid.show.terrain_picture import draw_terrain
 from grid.worlds.world import GridWorld
 from selfplay.lab.comparison import Comparison
 from selfplay.lab.statistics import mean_interval
-from selfplay.show.curve_panels import add_legend, curve_panels
+from selfplay.show.curve_panels import add_legend, curve_panels, legend_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,10 +31,11 @@ def comparison_figure(result: Comparison) -> "Figure":
         f"mean of {result.seeds} seeds, with its 95% interval" if result.seeds > 1 else "one seed"
     )
     titles = [*study.panels.values(), *(["the commonest greedy path"] if study.world else [])]
+    columns = legend_columns(variants, len(titles))
     figure, panels = curve_panels(
         f"{literal(study.title)}\n{averaged}",
         titles,
-        legend_rows=(len(variants) + 2) // 3,
+        legend_rows=math.ceil((len(variants) + 1) / columns),
         plain=bool(study.world),
     )
     for curve, panel in zip(study.panels, panels, strict=False):
@@ -53,7 +55,7 @@ def comparison_figure(result: Comparison) -> "Figure":
             _frame_returns(panel, study.optimum, np.array(means))
     if study.world:
         _draw_paths(panels[-1], study.world, result)
-    add_legend(figure, panels[0])
+    add_legend(figure, panels[0], columns)
     return figure
 
 

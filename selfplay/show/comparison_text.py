@@ -10,7 +10,7 @@ from selfplay.show.report import Report
 from selfplay.show.screen import heading, say, table
 
 _MOST_DIFFERENCES = 12
-_MOST_WITH_INTERVALS, _ROWS_ON_ONE_SCREEN = 4, 9
+_MOST_WITH_INTERVALS, _ROWS_ON_ONE_SCREEN = 3, 9
 _SEEDS_TO_SHOW_A_DIFFERENCE = 8
 # For each measure: the title of its column, and what is said of those who lead on it.
 _WORDS = {
@@ -28,7 +28,8 @@ _WORDS = {
 def show_comparison(result: Comparison, details: bool) -> None:
     study, report = result.study, Report(details)
     if len(result.summary) > 1:
-        report.add(say, "\n".join(_answers(result)) + "\n", "bold")
+        report.add(say, "\n".join(_answers(result)), "bold")
+        report.add_gap()
     report.add(say, f"{study.title}, {counted(result.seeds, 'seed')} each:")
     report.add(_show_summary, result, details)
     report.add(screen.notes, study.notes)
@@ -60,11 +61,14 @@ def _answers(result: Comparison) -> list[str]:
 
 
 def _best_first(result: Comparison, measure: Measure) -> list[str]:
-    def badness(variant: str) -> float:
-        value = result.summary[variant][measure.name].value
-        return float("inf") if value is None else -value if measure.more_is_better else value
+    """The other measures break ties."""
 
-    return sorted(result.summary, key=badness)
+    def badness(variant: str, by: Measure) -> float:
+        value = result.summary[variant][by.name].value
+        return float("inf") if value is None else -value if by.more_is_better else value
+
+    measures = [measure, *result.study.measures]
+    return sorted(result.summary, key=lambda variant: [badness(variant, by) for by in measures])
 
 
 def _show_summary(result: Comparison, details: bool) -> None:
@@ -82,7 +86,7 @@ def _show_summary(result: Comparison, details: bool) -> None:
     ]
     table(["", *(fill(_WORDS[measure.name][0], 12) for measure in measures)], rows)
     if unlisted > 0:
-        say(f"... and {counted(unlisted, 'more variant')}, no better in the first column.")
+        say(f"... and {counted(unlisted, 'more variant')}, sorted after these.")
     if result.seeds > 1:
         medians = [_WORDS[measure.name][0] for measure in measures if measure.by_median]
         kinds = (

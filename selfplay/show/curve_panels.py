@@ -36,6 +36,12 @@ def curve_panels(
     return figure, axes
 
 
+def legend_columns(labels: list[str], panels: int) -> int:
+    """As many as fit under that many panels, up to three."""
+    letters_that_fit = max(70, 40 * panels)
+    return min(3, max(1, letters_that_fit // (8 + max(map(len, labels)))))
+
+
 def add_legend(figure: "Figure", panel: "Axes", columns: int = 3) -> None:
     handles, labels = panel.get_legend_handles_labels()
     figure.legend(handles, labels, loc="lower center", ncols=columns, frameon=False)

@@ -39,7 +39,8 @@ def show_diagnosis(result: Diagnosis, details: bool, files: Sequence[Path] = ())
             title = f"The likeliest blunders {as_seat}"
             report.add_if_room(_show_entries, title, figures.blunders, True)
         if figures.visited and details:
-            report.add(say, f"\nValues {as_seat}. A correct table lies along the diagonal.")
+            report.add_gap()
+            report.add(say, f"Values {as_seat}. A correct table lies along the diagonal.")
             report.add(screen.say_verbatim, _scatter(result.compared[seat]))
     report.add(screen.notes, result.notes)
     report.show(files)
@@ -53,8 +54,8 @@ def show_symptoms(symptoms: list[Symptom]) -> None:
     if not symptoms:
         say("No symptom of a known bug.", "bold")
         say(
-            "A correct learner is wrong too where it has seldom been: that needs more episodes, "
-            "not a fix. SARSA and Monte Carlo also stay below the true values while they explore."
+            "Even a correct learner has wrong values on boards that it has seldom met, and needs "
+            "more episodes. SARSA and Monte Carlo also stay below the truth while they explore."
         )
 
 

@@ -2,18 +2,17 @@
 
 from rich.text import Text
 
+from grid._support.words import counted, listing
 from selfplay.judging.explaining import Explanation, MoveReport
 from selfplay.judging.verdicts import RESULT_NAMES
 from selfplay.show import screen
-from selfplay.show.board_text import draw_board
+from selfplay.show.board_text import draw_board, small_board
+from selfplay.show.move_names import move_name
 from selfplay.show.screen import say
 
 _TRUTH_STYLES = {1: "green", 0: "", -1: "red"}
-_JUDGEMENTS = {
-    True: "a blunder: another move has a better result against perfect play",
-    False: "a best move",
-    None: "not proved good or bad",
-}
+_JUDGEMENTS = {True: "a blunder", False: "a best move", None: "not proved good or bad"}
+_MOST_LISTED = 7
 
 
 def show_explanation(result: Explanation) -> None:
@@ -21,18 +20,45 @@ def show_explanation(result: Explanation) -> None:
     for blunder, judgement in _JUDGEMENTS.items():
         played = [move for move in moves if move.probability > 0 and move.blunder is blunder]
         if played:
-            cells = ", ".join(f"{move.move + 1} ({move.probability:.0%})" for move in played)
-            hopeless = ", though all lose" if blunder is False and played[0].truth == -1 else ""
-            say(f"As {board.to_move}, {result.name} plays {cells}: {judgement}{hopeless}.", "bold")
+            names = [f"{move_name(m.move, board.game)} ({m.probability:.0%})" for m in played]
+            verdict = f"{'each is ' * (len(played) > 1)}{judgement}"
+            verdict += ", though all lose" * (blunder is False and played[0].truth == -1)
+            say(f"As {board.to_move}, {result.name} plays {listing(names, 9)}: {verdict}.", "bold")
+    if board.game.enumerable:
+        _show_on_boards(result)
+    else:
+        _show_as_a_list(result)
+    if any(move.truth is None for move in moves):
+        screen.notes(["Words are proved by search. ~ marks its estimate, and ? an open question."])
+    if not result.exact:
+        screen.notes([f"{result.name} uses chance here, so these shares are sampled."])
+
+
+def _show_on_boards(result: Explanation) -> None:
+    board, moves = result.board, result.moves
     panels = {"cells": {move.move: Text(str(move.move + 1), "dim") for move in moves}}
     if values := {move.move: _value(move) for move in moves if move.value is not None}:
         panels[f"{result.name}'s values"] = values
     panels["with perfect play"] = {move.move: _truth(move) for move in moves}
     screen.side_by_side({title: draw_board(board, free) for title, free in panels.items()})
-    if any(move.truth is None for move in moves):
-        screen.notes(["Words are proved by search. ~ marks its estimate, and ? an open question."])
-    if not result.exact:
-        screen.notes([f"{result.name} uses chance here, so these shares are sampled."])
+
+
+def _show_as_a_list(result: Explanation) -> None:
+    """Three large boards would not fit the screen."""
+    board = result.board
+    moves = sorted(result.moves, key=lambda move: (-move.probability, -(move.value or 0)))
+    rows: list[list[str | Text]] = [
+        [
+            move_name(move.move, board.game),
+            "-" if move.value is None else _value(move),
+            _truth(move),
+        ]
+        for move in moves[:_MOST_LISTED]
+    ]
+    say(small_board(board, latest=-1))
+    screen.table(["move", "its value", "by search"], rows)
+    if len(moves) > _MOST_LISTED:
+        say(f"... and {counted(len(moves) - _MOST_LISTED, 'more move')}, which the JSON has.")
 
 
 def _truth(move: MoveReport) -> Text:

@@ -1,5 +1,6 @@
 """A report leads with its answer and fits one screen, unless the details are asked for."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,8 +8,8 @@ from pathlib import Path
 from typing import ParamSpec
 
 from grid._support.shown import ResultType, View
-from selfplay.show.printed import printed
-from selfplay.show.screen import say, say_verbatim
+from selfplay.show.printed import captured, printed
+from selfplay.show.screen import console, say, say_verbatim
 
 _LINES = 23
 """Of a screen's 24, one is for the next prompt."""
@@ -23,6 +24,7 @@ class Report:
         self.details = details
         self._parts: list[Callable[[], None]] = []
         self._optional: list[Callable[[], None]] = []
+        self._gaps: list[Callable[[], None]] = []
 
     def add(
         self, show: Callable[Arguments, None], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -34,6 +36,11 @@ class Report:
     ) -> None:
         self.add(show, *args, **kwargs)
         self._optional.append(self._parts[-1])
+
+    def add_gap(self) -> None:
+        """A blank line, unless the parts that must be shown need it."""
+        self.add(say)
+        self._gaps.append(self._parts[-1])
 
     def show(self, files: Sequence[Path] = (), next_step: str = "") -> None:
         """Print it, with the `files` that were saved at its end."""
@@ -50,15 +57,22 @@ class Report:
             part()
 
     def _those_that_fit(self) -> list[Callable[[], None]]:
-        heights = {part: len(printed(part).splitlines()) for part in self._parts}
-        room = _LINES - sum(heights[part] for part in self._parts if part not in self._optional)
+        heights = {part: _height(part) for part in self._parts}
+        may_go = self._gaps + self._optional
+        room = _LINES - sum(heights[part] for part in self._parts if part not in may_go)
         fitting = list(self._parts)
-        for part in self._optional:
+        for part in may_go:
             if heights[part] <= room:
                 room -= heights[part]
             else:
                 fitting.remove(part)
         return fitting
+
+
+def _height(part: Callable[[], None]) -> int:
+    """The terminal wraps a line that is too long."""
+    lines = captured(part).splitlines()
+    return sum(max(1, math.ceil(len(line) / console.width)) for line in lines)
 
 
 class ReportView(View[ResultType]):

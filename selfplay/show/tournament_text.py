@@ -12,14 +12,15 @@ from grid._support.words import counted, listing
 from selfplay.judging.remarks import remarks_on
 from selfplay.judging.standings import Place, Standing
 from selfplay.judging.tournament import Tournament
+from selfplay.players.saved_table import SavedTable
 from selfplay.show import screen
 from selfplay.show.glossary import define
 from selfplay.show.report import Report
 from selfplay.show.screen import count, heading, percent, say, table
 
 _MOST_CROSSED = 9
-_ROWS_ON_ONE_SCREEN, _ROWS_BY_SEAT, _MOST_ROWS = 8, 3, 200
-_NOTES_ON_ONE_SCREEN = 3
+_ROWS_ON_ONE_SCREEN, _ROWS_BY_SEAT, _MOST_ROWS = 8, 4, 200
+_NOTES_ON_ONE_SCREEN, _MOST_LEFT_OUT = 3, 10
 _IN_SHORT = ("score", "X beats\nrandom", "O beats\nrandom", "blunders", "unbeatable")
 _RESULTS = ("score", "Elo", "X beats\nrandom", "O beats\nrandom")
 _VERDICTS = ("unbeatable", "from episode", "blunders", "missed wins")
@@ -36,30 +37,34 @@ def show_tournament(result: Tournament, details: bool, files: Sequence[Path] = (
 def add_standings(report: Report, result: Tournament) -> None:
     """All that follows the answer."""
     divisions = _divisions(result)
+    tables = [each for each in result.entrants if isinstance(each.players[0], SavedTable)]
+    readings = [note for entrant in tables for note in entrant.notes]
     if report.details:
         for standings in divisions:
             report.add(_show_in_full, result, standings)
         report.add(_show_cross_table, result)
-        report.add(say)
-        report.add(screen.notes, _once_for_all(result.notes, result))
+        report.add_gap()
+        report.add(screen.notes, _once_for_all(result.notes, result), _MOST_ROWS)
     else:
-        report.add(say)
+        report.add_gap()
         report.add(_show_leaders, divisions)
         report.add_if_room(define, "score", "blunders" if result.game.enumerable else "")
         if any(standing.interval for standing in result.standings):
             report.add_if_room(
-                say, "+- is the 95% interval. Those within noise share a rank.", "dim"
+                say, "Scores have 95% intervals. Those within noise share a rank.", "dim"
             )
         for stage in result.stages if len(divisions) == 1 else ():
             when = f"{stage.name.capitalize()} ({counted(stage.episodes, 'episode')})"
             report.add(say, f"{when}: {_ranks_in_words(stage.standings)}.")
-        asides = remarks_on(result.standings, result.games)
+        asides = {*remarks_on(result.standings, result.games), *readings}
         caveats = [note for note in result.notes if note not in asides]
         report.add(screen.notes, _once_for_all(caveats, result), _NOTES_ON_ONE_SCREEN)
     if result.broken:
-        report.add(say, f"Left out: {listing(list(result.broken))}", "bold")
+        report.add(say, f"Left out: {listing(list(result.broken), _MOST_LEFT_OUT)}", "bold")
     for file, reason in result.broken.items():
         report.add_if_room(screen.say_verbatim, reason if file in reason else f"{file}: {reason}")
+    if not report.details and readings:
+        report.add_if_room(screen.notes, _once_for_all(readings, result), _NOTES_ON_ONE_SCREEN)
 
 
 def _divisions(result: Tournament) -> list[list[Standing]]:
@@ -73,12 +78,14 @@ def _as_seat(place: Place) -> str:
 def _winners(standings: list[Standing]) -> str:
     first = [standing for standing in standings if standing.rank == 1]
     names, seat = listing([standing.name for standing in first]), _as_seat(first[0])
-    noise = ", within noise of each other" if any(each.interval for each in first) else ""
-    winners = (
-        f"{names} is first{seat}."
-        if len(first) == 1
-        else f"{names} share first place{seat}{noise}."
-    )
+    winners = f"{names} {'is first' if len(first) == 1 else 'share first place'}{seat}"
+    intervals = [standing.interval for standing in first if standing.interval]
+    if len(first) == 1 or not intervals:
+        winners += "."
+    elif max(low for low, _ in intervals) <= min(high for _, high in intervals):
+        winners += ": they are level within seed noise."
+    else:
+        winners += ": noise leaves no clear gap among them. More --seeds may find one."
     proved = sum(bool(standing.unbeatable) for standing in standings)
     return f"{winners} Proved unbeatable: {proved:,} of {len(standings):,}."
 
@@ -119,7 +126,7 @@ def _show_in_full(result: Tournament, standings: list[Standing]) -> None:
         heading(f"Rank and score{_as_seat(standings[0])} earlier in training")
         _show_stages(result, standings[0].seat)
     if any(standing.interval for standing in standings):
-        say("+- is the 95% interval. Entrants within noise of each other share a rank.", "dim")
+        say("Scores have 95% intervals. Entrants within noise of each other share a rank.", "dim")
 
 
 def _rows(standings: list[Standing], most: int, columns: Sequence[str]) -> list[dict[str, str]]:
@@ -164,6 +171,8 @@ def _score(place: Place) -> str:
     if place.interval is None or place.interval[1] - place.interval[0] < 1e-9:
         return f"{place.score:.4f}" if place.exact else f"~{place.score:.4f}"
     low, high = place.interval
+    if low == 0 or high == 1:  # Cut short at the end of the scale, so not the same on both sides.
+        return f"{place.score:.3f} ({low:.2f}-{high:.2f})"
     return f"{place.score:.3f} +-{max(high - place.score, place.score - low):.3f}"
 
 

@@ -23,10 +23,15 @@ def show_league(result: LeagueResult, details: bool) -> None:
     add_standings(report, result.tournament)
     episodes = counted(sum(agent.training.episodes for agent in agents), "episode")
     starts = " ".join(dict.fromkeys(map(_starts_in_words, agents)))
-    report.add(say, f"\nTrained on {agents[0].game.title} for {episodes} in all. {starts}")
+    report.add_gap()
+    report.add(say, f"Trained on {agents[0].game.title} for {episodes} in all. {starts}")
     if details:
         report.add(_show_opponents, agents)
-    _show_with_files(report, result.files)
+    ranked = [standing.name for standing in result.tournament.standings]
+    best = min(agents, key=lambda agent: ranked.index(agent.name) if agent.name in ranked else 0)
+    report.show(
+        result.files, _how_to_play(result.files[agents.index(best)]) if result.files else ""
+    )
 
 
 def _show_verdicts(result: LeagueResult) -> None:
@@ -49,16 +54,17 @@ def show_trained(agent: Agent, details: bool, path: Path | None, traced: bool) -
     add_verdict(report, verdict)
     took = f" in {agent.seconds:.3g} s" if agent.seconds else ""  # A file does not keep it.
     since = agent.unbeatable_from
+    report.add_gap()
     report.add(
         say,
-        f"\nTrained against {training.against} for {counted(training.episodes, 'episode')}{took}"
+        f"Trained against {training.against} for {counted(training.episodes, 'episode')}{took}"
         + ("" if since is None else f", and unbeatable from episode {since:,}")
         + f". {_starts_in_words(agent)}",
     )
     report.add(screen.notes, verdict.notes)
     if details and len(training.opponents) > 1:
         report.add(_show_opponents, [agent])
-    _show_with_files(report, [path] if path else [])
+    report.show([path] if path else [], _how_to_play(path) if path else "")
     if traced:
         show_trace(agent.trace, training.settings)
 
@@ -89,5 +95,5 @@ def _starts_in_words(agent: Agent) -> str:
     return start + (f" Values began as {source}'s." if source else "")
 
 
-def _show_with_files(report: Report, files: list[Path]) -> None:
-    report.show(files, f"To play: {command_line('play', files[0])}" if files else "")
+def _how_to_play(path: Path) -> str:
+    return f"To play: {command_line('play', path)}"

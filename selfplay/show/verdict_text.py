@@ -3,7 +3,7 @@
 from grid._support.words import counted
 from selfplay.judging.verdicts import Evaluation, SeatReport
 from selfplay.show import screen
-from selfplay.show.board_text import show_game
+from selfplay.show.board_text import fits_in_a_row, show_game
 from selfplay.show.glossary import define
 from selfplay.show.report import Report
 from selfplay.show.screen import count, percent, say
@@ -14,14 +14,15 @@ def show_evaluation(result: Evaluation, details: bool) -> None:
     report = Report(details)
     add_verdict(report, result)
     if result.notes:
-        report.add(say)
+        report.add_gap()
     report.add(screen.notes, result.notes)
     report.show()
 
 
 def add_verdict(report: Report, result: Evaluation) -> None:
     report.add(show_answer, result.name, result)
-    report.add(say, f"\n{_odds_title(result)}:")
+    report.add_gap()
+    report.add(say, f"{_odds_title(result)}:")
     report.add(_show_figures if report.details else _show_odds, result)
     for seat, figures in result.seats.items():
         if figures.losing_line or figures.drawn_line:
@@ -90,5 +91,7 @@ def _show_refutation(result: Evaluation, seat: int) -> None:
     else:
         title = f"The shortest game that beats it {as_seat}"
     marked = "" if figures.losing_ply is None else "; ?? marks the move that loses"
-    say(f"\n{title}{marked}:")
-    show_game(result.game, figures.losing_line or figures.drawn_line or (), figures.losing_ply)
+    cells = figures.losing_line or figures.drawn_line or ()
+    numbered = "" if fits_in_a_row(result.game, len(cells)) else ", with its moves numbered"
+    say(f"\n{title}{numbered}{marked}:")
+    show_game(result.game, cells, figures.losing_ply)

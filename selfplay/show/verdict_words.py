@@ -32,7 +32,7 @@ def _claim(report: SeatReport) -> str:
     if report.unbeatable is None and report.proof_budget:
         return "is not proved unbeatable {seats}: the question " + searched
     proved = "is unbeatable {seats}" + _PROVED
-    unproved = "lost no sampled game from the empty board {seats}, which proves nothing"
+    unproved = "is not proved unbeatable {seats}, but lost no sampled game from the empty board"
     claim = proved if report.unbeatable else unproved
     if wins_in_theory and report.achieves_value is False:
         return f"{claim}; but it may only draw, where perfect play wins"

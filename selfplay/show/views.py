@@ -161,7 +161,7 @@ class WorldAgentView(ReportView[WorldAgent]):
                 "optimal_q": float(agent.optimum.q[state, action]),
                 "visits": int(agent.table.visits[state, action]),
             }
-            for state, action in np.argwhere(mdp.legal & ~mdp.terminal[:, None]).tolist()
+            for state, action in np.argwhere(mdp.legal).tolist()
         ]
 
     def figure(self) -> "Figure":
@@ -171,7 +171,8 @@ class WorldAgentView(ReportView[WorldAgent]):
         for name, curve in agent.curves.items():
             # A logarithmic axis has no place for episode 0.
             panel.plot(agent.episodes[1:], curve[1:], label=name.replace("_", " "))
-        optimum = float(agent.world.start @ agent.optimum.values)
-        panel.axhline(optimum, color="black", linewidth=1, linestyle=":", label="optimal")
+        panel.axhline(
+            agent.optimal_return, color="black", linewidth=1, linestyle=":", label="optimal"
+        )
         add_legend(figure, panel)
         return figure

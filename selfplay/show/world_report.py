@@ -20,11 +20,13 @@ _MOST_STATES_LISTED, _STATES_ON_ONE_SCREEN = 20, 5
 
 def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced: bool) -> None:
     world, best, report = agent.world, agent.optimum, Report(details)
-    earned, optimum = agent.curves["greedy_return"][-1], world.start @ best.values
-    if np.isclose(earned, optimum, rtol=1e-6, atol=1e-6):
-        answer = f"found an optimal policy: from the start it earns exactly {earned:.6g}"
+    earned, optimum = agent.curves["greedy_return"][-1], agent.optimal_return
+    if earned >= optimum - 1e-6 * max(1, abs(optimum)):
+        answer = f"plays optimally from the start, and earns exactly {earned:.6g}"
     else:
         answer = f"earns exactly {earned:.6g} from the start, where the optimum is {optimum:.6g}"
+    if not np.isclose(optimum, world.start @ best.values, rtol=1e-4):
+        answer += f", in episodes of at most {counted(world.step_limit, 'step')}"
     report.add(say, f"{agent.name} {answer}.", "bold")
     episodes = counted(agent.episodes[-1], "episode")
     report.add(say, f"Trained for {episodes} at gamma {agent.settings.gamma:g}. {world.summary}")
@@ -40,7 +42,7 @@ def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced
     report.add_if_room(
         _list_q_values, agent, _MOST_STATES_LISTED if details else _STATES_ON_ONE_SCREEN
     )
-    report.add(say)
+    report.add_gap()
     report.add(screen.notes, agent.notes)
     report.show([path] if path else [])
     if traced:
@@ -93,7 +95,7 @@ def as_json(agent: WorldAgent) -> dict[str, Any]:
         "policy": agent.policy,
         "optimal_q": with_nulls(best.q),
         "greedy_return": agent.curves["greedy_return"][-1],
-        "optimum": float(world.start @ best.values),
+        "optimum": agent.optimal_return,
         "notes": agent.notes,
         "trace": [vars(step) | {"td_error": step.td_error} for step in agent.trace],
     }

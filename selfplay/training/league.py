@@ -8,14 +8,15 @@ against one fixed player, against oneself or in a world is a league with a singl
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from selfplay.game.rules import O, X
 from selfplay.learning.learner import Learner
-from selfplay.learning.loop_state import Matches
+from selfplay.learning.loop_state import Matches, Method, Starts
 from selfplay.learning.schedules import parse_schedule, scheduled
 from selfplay.learning.settings import Settings
 from selfplay.parallel import stop_if_abandoned
@@ -96,18 +97,9 @@ class League:
 
         started, rivals = time.perf_counter(), arena.rivals(self.rows, learner)
         if self.round >= self._playing_rounds and member.settings.final_sweep:
-            matches = member.matchmaker.matches_against(FINAL_SWEEP, rivals)
-            self._play(member, matches, until, sweeping=True)
+            matches = self._sweep(member, rivals, until)
         else:
-            share = parse_schedule(
-                "self-play", member.settings.self_play, learner.settings.episodes
-            )
-            self_play = scheduled(share, learner.episodes)
-            matches = member.matchmaker.next_matches(rivals, self.round, self_play)
-            self._play(member, matches, until, sweeping=False)
-            if self_play > 0 and not member.settings.patterns:
-                visits = learner.features.visits
-                np.minimum(visits, _MOST_VISITS_IN_SELF_PLAY, out=visits)
+            matches = self._meet_opponents(member, rivals, until)
         member.matchmaker.record(matches)
         member.seconds += time.perf_counter() - started
 
@@ -116,22 +108,48 @@ class League:
         needed = self.roster.rows_to_refresh(index, self.round + 1)
         return arena.as_row(frozen) if needed else None
 
-    def _play(self, member: Member, matches: Matches, until: int, sweeping: bool) -> None:
-        learner, arena = member.learner, self.arena
-        method = sweeping_method(learner.method) if sweeping else None
+    def _meet_opponents(self, member: Member, rivals: Any, until: int) -> Matches:
+        learner = member.learner
+        schedule = parse_schedule("self-play", member.settings.self_play, learner.settings.episodes)
+        self_play = scheduled(schedule, learner.episodes)
+        matches = member.matchmaker.next_matches(rivals, self.round, self_play)
+        self._play(learner, matches, until, partial(self.arena.starts, learner))
+        if self_play > 0 and not member.settings.patterns:
+            visits = learner.features.visits
+            np.minimum(visits, _MOST_VISITS_IN_SELF_PLAY, out=visits)
+        return matches
+
+    def _sweep(self, member: Member, rivals: Any, until: int) -> Matches:
+        learner, arena = member.learner, cast(ListedBoard, self.arena)
+
+        def next_starts(count: int) -> Starts:
+            episodes_left = member.settings.episodes - learner.episodes
+            moves = member.to_sweep[-episodes_left:][:count]
+            # The loop gives episode e the start numbered e % count, so the list is rotated until
+            # its first move falls on the next episode.
+            return arena.starts_at(np.roll(moves, learner.episodes))
+
+        matches = member.matchmaker.matches_against(FINAL_SWEEP, rivals)
+        self._play(learner, matches, until, next_starts, sweeping_method(learner.method))
+        return matches
+
+    def _play(
+        self,
+        learner: Learner,
+        matches: Matches,
+        until: int,
+        next_starts: Callable[[int], Starts],
+        method: Method | None = None,
+    ) -> None:
+        """In stretches, since compiled code cannot be interrupted."""
         while learner.episodes < until:
             stop_if_abandoned()
-            count = min(until - learner.episodes, arena.episodes_at_once)
-            if sweeping and isinstance(arena, ListedBoard):
-                still_to_sweep = member.to_sweep[learner.episodes - member.settings.episodes :]
-                # Episode e takes the start numbered e % count.
-                starts = arena.starts_at(np.roll(still_to_sweep[:count], learner.episodes))
-            else:
-                starts = arena.starts(learner, count)
-            pause = learner.episodes + count
+            count = min(until - learner.episodes, self.arena.episodes_at_once)
+            starts, pause = next_starts(count), learner.episodes + count
+            learner.seed_own_code()
             if self._traced_episode and learner.episodes < self._traced_episode <= pause:
                 learner.play(matches, starts, self._traced_episode, method)
-                self.trace = arena.describe_last_episode(learner)
+                self.trace = self.arena.describe_last_episode(learner)
             learner.play(matches, starts, pause, method)
 
     def _enrol(self, index: int) -> Member:

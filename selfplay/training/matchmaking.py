@@ -59,8 +59,9 @@ class Matchmaker:
 
     def shares(self, round_: int, self_play: float) -> Floats:
         """The share of each seat's next games that each opponent gets."""
-        # One imagined draw makes a stranger count as level.
-        trouble = (self.recent @ (0, 0.5, 1) + 0.5) / (self.recent.sum(axis=2) + 1)
+        # The opponent's recent score. One imagined draw makes a stranger count as level.
+        wins, draws, losses = np.moveaxis(self.recent, -1, 0)
+        trouble = (losses + (draws + 1) / 2) / (wins + draws + losses + 1)
         priority = trouble**self._focus * (self._joins <= round_)
         priority /= np.maximum(priority.sum(axis=1, keepdims=True), 1e-300)
         league = self_play * self._is_self_play + (1 - self_play) * priority

@@ -11,6 +11,8 @@ from selfplay.players.player import Player
 
 LEAGUE, SELF = "league", "self"
 _WITH_SHARE = re.compile(r"(?P<who>.+)=(?P<share>[\d.]+)(?P<percent>%?)")
+_LEAST_SHARE = 0.00999
+"""Games are dealt out in a cycle of a few hundred, which cannot honour a smaller share."""
 
 
 class Share(NamedTuple):
@@ -68,6 +70,10 @@ def settle_shares(mix: list[Share]) -> tuple[Share, ...]:
             each = each._replace(share=each.share / total)
         elif each in takers:
             each = each._replace(share=(1 - sum(given)) / len(takers))
+        if each.share is not None and each.share < _LEAST_SHARE:
+            raise InputError(
+                f"{each.name} would get {each.share:.2%} of the games; the least is 1%"
+            )
         settled.append(each)
     return tuple(settled)
 

@@ -9,7 +9,7 @@ from grid._support.errors import InputError
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.settings import Settings
 from selfplay.patterns.shapes import choose_shapes
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.training.opponents import LEAGUE, SELF
 from selfplay.training.world import World
 

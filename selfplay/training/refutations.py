@@ -12,7 +12,7 @@ from selfplay.game.bit_rules import signed
 from selfplay.game.rules import O, X
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import ANY_ACTION, FREE_CHOICE
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 
 _MOST_LINES = 300
 _RESTS_FROM = {ALWAYS_WINS: 0.5, UNBEATABLE: 0.7}

@@ -8,6 +8,7 @@ import math
 
 from selfplay.game.rules import Game
 from selfplay.learning.loop_state import LEARNER, RANDOM
+from selfplay.learning.schedules import parse_schedule
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.training.arenas.world import CHANCE_ROW
 from selfplay.training.matchmaking import Opponent
@@ -88,6 +89,7 @@ class Roster:
             opponents.append(Opponent(name, self.current_row(other), noise))
         for other in range(0 if latest_only else self._size):
             for turn in range(self._snapshots):
+                # The row of turn 0 is first filled after a whole cycle.
                 taken_in = self._every * (turn or self._snapshots)
                 joins = taken_in if self._snapshots == _HISTORY_SNAPSHOTS else 0
                 opponents.append(
@@ -96,6 +98,7 @@ class Roster:
         if settings.exploiter and self._exploiters:
             row = self.exploiter_row(index)
             opponents.append(Opponent("exploiter", row, share=share * _EXPLOITER_SHARE))
-        if str(settings.self_play).strip("0."):
+        self_play = parse_schedule("self-play", settings.self_play, settings.episodes)
+        if self_play.start > 0 or self_play.end > 0:
             opponents.append(Opponent(SELF, LEARNER, share=0.0, is_self_play=True))
         return opponents

@@ -9,7 +9,8 @@ LONGEST_ROUND = 500_000
 
 
 def count_rounds(episodes: int, few: bool = False, longest: int | None = None) -> int:
-    """25 to 40, so that measuring costs little beside learning; more for a very long run."""
+    """25 to 40, so that measuring costs little beside learning; 5 if it is too slow even for
+    that; and more for a very long run."""
     usual = 5 if few else max(25, min(isqrt(episodes) // 16, 40))
     return max(usual, 2 * episodes // (longest or LONGEST_ROUND))
 

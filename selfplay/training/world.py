@@ -4,11 +4,11 @@ import hashlib
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from grid import MDP, GridWorld, load_world
+from grid import MDP, GridWorld, expected_return, load_world
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_whole
 from grid._support.words import counted
@@ -19,6 +19,12 @@ DEFAULT_STEP_LIMIT = 1000
 MDP_GAMMA = 0.99
 MAP_OPTIONS = ("legend", "start", "goal", "slip", "step_reward")
 WORLD_OPTIONS = (*MAP_OPTIONS, "max_steps")
+
+
+class AgainstChance(NamedTuple):
+    task: GraphTask
+    chances: Floats
+    """Chance's policy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +59,13 @@ class World:
         live = ~self.mdp.terminal
         return self.mdp.start if self.followed is None else np.asarray(live / live.sum())
 
+    def return_of(self, policy: Floats | Ints, gamma: float) -> float:
+        """What it earns from the start, on average, until the step limit."""
+        return float(self.start @ expected_return(self.mdp, policy, gamma, self.step_limit))
+
     @cached_property
-    def against_chance(self) -> tuple[GraphTask, Floats]:
-        """The world as a game in which chance has the second seat; and chance's policy.
+    def against_chance(self) -> AgainstChance:
+        """The world as a game in which chance has the second seat.
 
         Its states are those of the MDP; then one for each pair, where chance picks the outcome;
         then one where chance picks the start; and last a final one. The learner's moves come first.
@@ -66,17 +76,19 @@ class World:
         move_counts = np.concatenate([[0], mdp.legal.sum(axis=1), outcome_counts, [len(starts), 0]])
         # Gymnasium can end an episode in a state that is not itself terminal.
         ended = outcomes.ends & ~mdp.terminal[outcomes.successor]
-        successors = mdp.states + np.arange(len(pairs)), np.where(ended, final, outcomes.successor)
+        # The moves come in three blocks: the learner's actions, their outcomes, and the starts.
+        after_actions = mdp.states + np.arange(len(pairs))
+        after_outcomes = np.where(ended, final, outcomes.successor)
+        for_actions, for_starts = np.zeros(len(pairs)), np.zeros(len(starts))
         task = GraphTask(
-            np.cumsum(move_counts, dtype=np.uint32),
-            (np.arange(final + 1) >= mdp.states).astype(np.uint8),
-            np.concatenate([*successors, starts]).astype(np.uint32),
-            np.concatenate([np.zeros(len(pairs)), outcomes.reward, np.zeros(len(starts))]),
-            np.zeros(final + 1, np.int8),
+            first_move=np.cumsum(move_counts, dtype=np.uint32),
+            seat=(np.arange(final + 1) >= mdp.states).astype(np.uint8),
+            successor=np.concatenate([after_actions, after_outcomes, starts]).astype(np.uint32),
+            reward=np.concatenate([for_actions, outcomes.reward, for_starts]),
+            ending=np.zeros(final + 1, np.int8),
         )
-        return task, np.concatenate(
-            [np.zeros(len(pairs)), outcomes.probability, self.start[starts]]
-        )
+        chances = np.concatenate([for_actions, outcomes.probability, self.start[starts]])
+        return AgainstChance(task, chances)
 
     @property
     def first_state(self) -> int:

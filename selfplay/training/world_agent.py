@@ -60,6 +60,11 @@ class WorldAgent(Shown, view="selfplay.show.views:WorldAgentView"):
         return value_iteration(self.world.mdp, self.settings.gamma)
 
     @property
+    def optimal_return(self) -> float:
+        """What the planner's policy earns under the same step limit as the learner's."""
+        return self.world.return_of(self.optimum.policy, self.settings.gamma)
+
+    @property
     def notes(self) -> list[str]:
         mdp, settings = self.world.mdp, self.settings
         horizon = 1 / (1 - settings.gamma) if settings.gamma < 1 else 100 * self.world.step_limit

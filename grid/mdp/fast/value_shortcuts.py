@@ -14,9 +14,10 @@ from grid.mdp.fast.chains import chain_of
 from grid.mdp.fast.levelled_sweeps import LevelledSweeps
 from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import OutwardSweeps, suits_outward_sweeps
-from grid.mdp.policies import best_rewards, first_guess, one_hot, outward_order
+from grid.mdp.policies import one_hot
 from grid.mdp.problem import Problem
-from grid.mdp.value_sweeps import ValueSweeps
+from grid.mdp.routes import best_rewards, first_guess, outward_order
+from grid.mdp.value_iteration_steps import ValueSweeps
 
 _SHARE_LEFT = 0.2
 """The greedy policy is about to change, so a rough skip only cuts the residual to this share."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from selfplay.learning.algorithms import Algorithm
-from selfplay.learning.graph_task import OneSlot
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import FREE_CHOICE, Starts
 from selfplay.learning.settings import Settings
+from selfplay.learning.table_features import TableFeatures
 from selfplay.players.agent import Record
 from selfplay.training.plan import Plan
 
@@ -79,11 +79,11 @@ class Arena(ABC):
         return packed
 
 
-def new_table(slot: Ints, slots: int, algorithm: Algorithm, settings: Settings) -> OneSlot:
+def new_table(slot: Ints, slots: int, algorithm: Algorithm, settings: Settings) -> TableFeatures:
     weights = np.empty((1 + algorithm.own_tables, slots))
     weights[0] = settings.initial_value
     weights[1:] = settings.initial_value if algorithm.own_start is None else algorithm.own_start
-    return OneSlot(
+    return TableFeatures(
         slot.astype(np.int32, copy=False).view(np.uint32), weights, np.zeros(slots, np.int64)
     )
 

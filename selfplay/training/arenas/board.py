@@ -9,15 +9,17 @@ from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.settings import Settings
-from selfplay.patterns.features import PatternSlots
+from selfplay.patterns.features import PatternFeatures
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.shapes import Shape, choose_shapes
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import Agent, History, PatternAgent, Training
 from selfplay.players.pattern_player import PatternPlayer
 from selfplay.training.arenas.arena import Arena, Progress, preload
 from selfplay.training.opponents import describe_mix
 from selfplay.training.plan import Plan
+
+_SETTLED_ERROR_SIZE = 10
 
 
 class BoardArena(Arena):
@@ -39,13 +41,13 @@ class BoardArena(Arena):
 
     def new_patterns(
         self, positions: Any, algorithm: Algorithm, settings: Settings
-    ) -> PatternSlots:
+    ) -> PatternFeatures:
         """`positions` has the marks of each state and the cell of each move."""
         network, slots = lay_out(self.game, self.shapes(settings), settings.symmetry)
         size = 1 + algorithm.own_tables, 2, slots
         if algorithm.own_start is not None:
             raise InputError("on patterns, an algorithm's own tables cannot choose their start")
-        features = PatternSlots(
+        features = PatternFeatures(
             positions.x_marks,
             positions.o_marks,
             positions.cell,
@@ -60,7 +62,7 @@ class BoardArena(Arena):
         if source := self.plan.start_from:
             preload(features.weights, algorithm, source.tables.weights)
             # Weights that have been learned count as settled, or the first errors would upset them.
-            features.errors[..., 1] = 10 * (features.weights != 0)
+            features.errors[..., 1] = _SETTLED_ERROR_SIZE * (features.weights != 0)
         return features
 
     def pattern_tables(self, learner: Learner) -> PatternTables:

@@ -80,7 +80,8 @@ class LargeBoard(BoardArena):
             return starts
         stretch = 1 + learner.episodes // self.episodes_at_once
         # Every second search gets twice the budget, every fourth four times, and so on.
-        budget = episodes * _PROOF_POSITIONS_PER_EPISODE * (stretch & -stretch)
+        multiple = stretch & -stretch  # 1, 2, 1, 4, 1, 2, 1, 8, ...
+        budget = episodes * _PROOF_POSITIONS_PER_EPISODE * multiple
         lines = find_refutations(learner, self.pattern_tables(learner), self.plan.seats, budget)
         listed = learner.random.permutation(starts_along(lines))
         return starts._replace(listed=listed, listed_share=_REFUTED_SHARE)

@@ -12,10 +12,11 @@ from selfplay.exact import passes
 from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm
-from selfplay.learning.graph_task import GraphTask, OneSlot, Policies
+from selfplay.learning.graph_task import GraphTask, Policies
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import Q, Starts
 from selfplay.learning.settings import Settings
+from selfplay.learning.table_features import TableFeatures
 from selfplay.players.agent import Agent, History, TableAgent, Training
 from selfplay.players.pattern_player import greedy_policy
 from selfplay.players.table_player import TablePlayer
@@ -23,9 +24,9 @@ from selfplay.tables.layouts import Layout, Slots, assign_slots
 from selfplay.tables.table import Table
 from selfplay.training.arenas.arena import new_table, preload, starts_from
 from selfplay.training.arenas.board import BoardArena
-from selfplay.training.continuing import ASSUMED_VISITS
 from selfplay.training.plan import Plan
 from selfplay.training.rounds import LONGEST_ROUND, count_rounds
+from selfplay.training.start_from import ASSUMED_VISITS
 from selfplay.training.trace import TracedUpdate, trace_on_graph
 
 _SLOW_TO_MEASURE = 10_000_000
@@ -58,7 +59,7 @@ class ListedBoard(BoardArena):
         return assign_slots(self.graph, Layout(settings.afterstates, settings.symmetry))
 
     def _start_from(
-        self, source: Any, table: OneSlot, algorithm: Algorithm, settings: Settings
+        self, source: Any, table: TableFeatures, algorithm: Algorithm, settings: Settings
     ) -> None:
         """Each slot gets the mean of what the source knows about its moves."""
         if not isinstance(source, TablePlayer) or settings.symmetry > source.symmetric:
@@ -124,14 +125,10 @@ class ListedBoard(BoardArena):
 
     def best_response(self, row: Ints) -> Ints:
         policy = self.graph.greedy(row)
-        return self.as_row(passes.best_response(self.graph, policy, worst_case=True))
+        return self.as_row(passes.best_response(self.graph, policy))
 
     def measure(self, learner: Learner, frozen: Floats) -> list[tuple[float, ...]]:
-        graph = self.graph
-        return [
-            (*passes.odds(graph, *passes.seated(frozen, seat, graph.uniform)).for_seat(seat), count)
-            for seat, count in enumerate(passes.blunders(graph, frozen))
-        ]
+        return passes.curve_point(self.graph, frozen)
 
     def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
         if training.settings.patterns:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grid import evaluate_policy, expected_return
+from grid import evaluate_policy
 from grid._support.arrays import Ints
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.graph_task import Policies
@@ -32,7 +32,7 @@ class WorldArena(Arena):
         super().__init__(plan)
         self.world, self.mdp = world, world.mdp
         self.episodes_at_once = max(1, _MOST_STEPS_AT_ONCE // world.step_limit)
-        self._truth, self._fixed = None, np.array([world.against_chance[1]] * 2, np.float32)
+        self._truth, self._fixed = None, np.array([world.against_chance.chances] * 2, np.float32)
         if world.followed is not None:
             self._fixed[_FOLLOWED_ROW, : len(world.pairs)] = world.followed.flat[world.pairs]
             self._truth = evaluate_policy(
@@ -40,7 +40,7 @@ class WorldArena(Arena):
             ).values
 
     def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
-        world, task = self.world, self.world.against_chance[0]
+        world, task = self.world, self.world.against_chance.task
         predicting = world.followed is not None
         slot = world.pairs // self.mdp.actions if predicting else np.arange(len(world.pairs))
         table = new_table(slot, int(slot[-1]) + 1, algorithm, settings)
@@ -76,8 +76,7 @@ class WorldArena(Arena):
         world, returns = self.world, []
         for exploring in (True, False):
             policy = self._by_state(learner.policy(len(world.pairs), exploring), 0.0)
-            values = expected_return(self.mdp, policy, learner.settings.gamma, world.step_limit)
-            returns.append(float(world.start @ values))
+            returns.append(world.return_of(policy, learner.settings.gamma))
         return returns
 
     def _by_state(self, by_move: Any, elsewhere: float) -> Any:

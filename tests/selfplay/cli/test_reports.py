@@ -15,12 +15,14 @@ ANSWERS = {
     "league --game 3x4x3": "Each learner always wins as X",
     "train": "sarsa is unbeatable as X and as O",
     "train --preset textbook --episodes 1": "sarsa can be beaten",
-    "train --world cliff --algo q-learning": "q-learning found an optimal policy",
+    "train --world cliff --algo q-learning": "q-learning plays optimally from the start",
     "train --world cliff --episodes 2": "sarsa earns exactly",
     "evaluate heuristic": "heuristic can be beaten as X and as O",
     "evaluate random --game 3x4x4 --gravity": "random can be beaten",
     "evaluate heuristic --game connect-four --games 40": "heuristic ",
     "explain heuristic XX.O.....": "As O, heuristic plays 3 (100%): a best move, though all lose",
+    "explain heuristic 445566 --game connect-four": "As X, heuristic plays column 3 (50%)",
+    "league --misere --episodes 30000": "Each learner",
     "diagnose weak.npz": "No symptom",
     "tournament minimax random": "minimax is first",
     f"tournament {SIX} random --episodes 2000 --seeds 3": "",
@@ -81,6 +83,24 @@ def test_help_is_grouped_by_topic(run):
     assert "--epsilon" in sections["Exploring"]
     assert "--gravity" in sections["The game"]
     assert "--json" in sections["Reports and files"]
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("selfplay play connect-four", "--game connect-four"),
+        ("selfplay train sarsa", "--algo"),
+        ("selfplay evaluate .", "is a folder"),
+        ("grid solve maze --gamma 0,9", "such as 0.2"),
+    ],
+)
+def test_a_usual_slip_gets_the_likely_fix(run, command, hint):
+    assert hint in run(command).err
+
+
+def test_a_misspelt_keyword_gets_the_nearest_one():
+    with pytest.raises(selfplay.InputError, match="did you mean episodes"):
+        selfplay.train(episode=10)
 
 
 def test_numbers_and_lists_read_as_english():

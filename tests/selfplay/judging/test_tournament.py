@@ -176,8 +176,8 @@ def test_algorithms_are_ranked_over_seeds_and_at_earlier_stages(run):
     assert scores == sorted(scores, reverse=True)
 
     twins = run("selfplay tournament sarsa sarsa --episodes 2000 --seeds 3").words
-    assert "share first place, within noise" in twins
-    assert "earlier in training" in twins
+    assert "level within seed noise" in twins
+    assert "Early (" in twins and "Midway (" in twins
     assert "may be noise" in run("selfplay tournament sarsa random --episodes 9 --seeds 1").words
 
 

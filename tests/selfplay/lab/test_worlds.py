@@ -140,7 +140,7 @@ def test_q_learning_reaches_the_optimum_of_gymnasiums_taxi():
 
 def test_train_on_a_world_reports_saves_and_continues(run):
     done = run("selfplay train --world maze --algo q-learning --trace --out maze.npz")
-    assert "an optimal policy: from the start it earns exactly 0.59049" in done.words
+    assert "optimally from the start, and earns exactly 0.59049" in done.words
     assert all(text in done.out for text in ("4x4", "learned policy", "TD error", "(0,0)"))
     again = run("selfplay train --world maze --from maze.npz --episodes 1 --json").json
     assert again["greedy_return"] == pytest.approx(0.59049)

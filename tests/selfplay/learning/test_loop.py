@@ -10,7 +10,7 @@ import selfplay
 from selfplay import Board, Choice
 from selfplay.learning import exploration
 from selfplay.training.league import League
-from selfplay.training.read_options import make_plan
+from selfplay.training.make_plan import make_plan
 from tests import plain
 
 METHODS = {

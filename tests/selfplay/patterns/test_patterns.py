@@ -12,7 +12,7 @@ from selfplay.judging.truth import true_values
 from selfplay.patterns.network import UNIT, lay_out, look_at
 from selfplay.patterns.search import analyse
 from selfplay.patterns.shapes import choose_shapes
-from selfplay.patterns.weights import PatternTables
+from selfplay.patterns.tables import PatternTables
 from selfplay.players.pattern_player import PatternPlayer
 
 

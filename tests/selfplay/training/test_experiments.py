@@ -19,7 +19,7 @@ def test_defaults_leave_no_blunder_and_no_missed_win(game, algo):
     verdict = selfplay.evaluate(selfplay.train(algo, game=game))
     for report in verdict.seats.values():
         assert (report.blunders, report.missed_wins, report.achieves_value) == (0, 0, True)
-    assert "every move of every position" in verdict.notes[0]
+    assert "final sweep" in verdict.notes[0]
 
 
 @pytest.mark.parametrize(

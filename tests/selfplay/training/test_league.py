@@ -8,10 +8,10 @@ import pytest
 
 import selfplay
 from selfplay import InputError
-from selfplay.training import resumable
+from selfplay.training import run_league
 from selfplay.training.arenas import listed_board
 from selfplay.training.league import League
-from selfplay.training.read_options import make_plan
+from selfplay.training.make_plan import make_plan
 
 
 def tables(agents):
@@ -86,7 +86,7 @@ def test_exactly_the_episodes_asked_for_are_played(episodes):
 
 def test_one_seed_gives_one_table(monkeypatch):
     expected = tables(selfplay.league(episodes=30_000, workers=1).agents)
-    monkeypatch.setattr(resumable, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(run_league, "CHECKPOINT_SECONDS", 0)
     assert (
         tables(selfplay.league(episodes=30_000, workers=3, progress=True, out="l").agents)
         == expected
@@ -181,7 +181,7 @@ def test_resuming_never_runs_code_that_was_not_given_again(interrupt_at):
 @pytest.mark.parametrize("resume", [False, True])
 def test_an_existing_file_is_refused_before_training(monkeypatch, resume):
     Path("a.npz").write_text("precious")
-    monkeypatch.setattr(resumable, "League", None)
+    monkeypatch.setattr(run_league, "League", None)
     with pytest.raises(InputError, match=r"a\.npz"):
         selfplay.train(out="a.npz", resume=resume)
     assert Path("a.npz").read_text() == "precious"

@@ -10,8 +10,9 @@ from grid.mdp.error_bounds import PATIENCE, residual_needed
 from grid.mdp.fast.chains import chain_of
 from grid.mdp.fast.linear_systems import LinearSystem
 from grid.mdp.fast.outward_sweeps import OutwardSweeps, suits_outward_sweeps
-from grid.mdp.policies import first_guess, is_certain
+from grid.mdp.policies import is_certain
 from grid.mdp.problem import Problem
+from grid.mdp.routes import first_guess
 from grid.mdp.solutions import Estimate
 
 

@@ -9,15 +9,10 @@ from grid._support.arrays import Floats
 from grid.mdp import undiscounted
 from grid.mdp.backup import Greedy
 from grid.mdp.error_bounds import TOLERANCE, proved_bound, rounding
-from grid.mdp.policies import (
-    as_actions,
-    as_probabilities,
-    break_ties,
-    one_hot,
-    shortest_way_out,
-)
-from grid.mdp.policy_values import find_values
+from grid.mdp.policies import as_actions, as_probabilities, one_hot
+from grid.mdp.policy_evaluation import find_values
 from grid.mdp.problem import LEAST_TOLERANCE, Problem, Round
+from grid.mdp.routes import break_ties, shortest_way_out
 from grid.mdp.solutions import Estimate, Solution
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import kernel
-from selfplay.game.bit_rules import signed
+from selfplay.game.bit_rules import signed, widened
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
 from selfplay.patterns.features import value_of
@@ -74,5 +74,5 @@ def _score_boards(
     for board in range(len(x_marks)):
         first, last = first_move[board], first_move[board + 1]
         if first < last:
-            x, o = x_marks[board] + 0, o_marks[board] + 0
+            x, o = widened(x_marks[board]), widened(o_marks[board])
             score_moves(network, weights, x, o, cell[first:last], scores[first:last])

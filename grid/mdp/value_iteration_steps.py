@@ -6,8 +6,8 @@ from grid._support.arrays import Floats
 from grid.mdp import undiscounted
 from grid.mdp.backup import Greedy
 from grid.mdp.error_bounds import PATIENCE, proved_bound, residual_needed
-from grid.mdp.policies import break_ties
 from grid.mdp.problem import Problem
+from grid.mdp.routes import break_ties
 from grid.mdp.solutions import Solution
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from grid._support.errors import InputError
+from grid._support.errors import InputError, require_names
 from selfplay.exact.graph import enumerate_game
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration
@@ -21,8 +21,9 @@ _NEUTRAL = Settings()
 class SettingsChooser:
     """Chooses for any number of learners, and remembers which options acted on none of them."""
 
-    def __init__(self, presets: Presets) -> None:
-        self._presets = presets
+    def __init__(self, presets: Presets, equal_budgets: bool = True) -> None:
+        """Learners that are compared need `equal_budgets`. Those of one run do not."""
+        self._presets, self._equal_budgets = presets, equal_budgets
         self._idle: dict[str, str] = {}
         self._acted: set[str] = set()
         self._explorations: dict[Any, Code] = {}
@@ -41,8 +42,7 @@ class SettingsChooser:
         inherited: dict[str, Any],
         shared: dict[str, Any],
     ) -> tuple[Algorithm, Settings]:
-        for name in algorithm.options.keys() - DECLARED.keys():
-            raise InputError(f"there is no setting {name!r}; docs/training.md lists them")
+        require_names("setting", algorithm.options, DECLARED)
         given = shared | algorithm.options
         if (rule := given.get("exploration")) is not None:
             if rule not in self._explorations:
@@ -56,8 +56,9 @@ class SettingsChooser:
         base = self._presets.settings(preset, plan.task, run.patterns)
         run = run._replace(has_openings=wanted.get("random_openings", base.random_openings) > 0)
         kept = self._presets.recorded_though_idle if run.on_board else ()
+        alone = run._replace(rivals=())  # Its defaults do not depend on who else is there.
         chosen = {
-            name: getattr(_NEUTRAL, name) if why_idle(name, run) and name not in kept else value
+            name: getattr(_NEUTRAL, name) if why_idle(name, alone) and name not in kept else value
             for name, value in (vars(base) | inherited).items()
         }
         traits = algorithm.traits
@@ -66,7 +67,7 @@ class SettingsChooser:
 
         for name, value in given.items():
             is_own = name in algorithm.options
-            reason = why_idle(name, run._replace(rivals=()) if is_own else run)
+            reason = why_idle(name, alone if is_own else run)
             label = f"{name} of {algorithm.name}" if is_own else flag_text(name)
             # A switch that asks for what is so anyway has been obeyed.
             if (
@@ -82,7 +83,7 @@ class SettingsChooser:
                 self._idle.setdefault(flag_text(name), "every learner has a value of its own")
         if "lam" not in given and chosen["n"] > 1:
             chosen["lam"] = 0.0
-        settings = _with_room_for_sweep(Settings(**chosen), plan, given)
+        settings = _with_room_for_sweep(Settings(**chosen), plan, given, self._equal_budgets)
         _refuse_clashes(settings, run)
         return algorithm, settings
 
@@ -107,20 +108,26 @@ def _circumstances(
     )
 
 
-def _with_room_for_sweep(settings: Settings, plan: Plan, given: dict[str, Any]) -> Settings:
+def _with_room_for_sweep(
+    settings: Settings, plan: Plan, given: dict[str, Any], equal_budgets: bool
+) -> Settings:
     """The final sweep's episodes come on top of a preset's, but out of a budget that is given.
-    One that is too small for them goes without."""
+
+    A table of afterstates has fewer entries to sweep. But it gets a sweep unasked only where any
+    table would, or the sweep would pass for a merit of afterstates.
+    """
     if not settings.final_sweep or not isinstance(plan.task, Game):
         return settings
     graph = enumerate_game(plan.task, settings.symmetry)
     entries = graph.positions if settings.afterstates else graph.moves
     if "episodes" not in given:
-        return replace(settings, episodes=settings.episodes + entries)
-    if settings.episodes > entries:
-        return settings
-    if "final_sweep" in given:
+        extra = graph.moves if equal_budgets else entries
+        return replace(settings, episodes=settings.episodes + extra)
+    if "final_sweep" not in given:
+        return replace(settings, final_sweep=settings.episodes > graph.moves)
+    if settings.episodes <= entries:
         raise InputError(f"--final-sweep needs more than {entries:,} episodes for each learner")
-    return replace(settings, final_sweep=False)
+    return settings
 
 
 def _refuse_clashes(settings: Settings, run: Circumstances) -> None:

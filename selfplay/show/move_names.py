@@ -15,7 +15,7 @@ def parse_move(text: str, board: Board) -> int | None:
         if not 1 <= int(text) <= most:
             raise InputError(f"{what} run from 1 to {most}")
         return board.drop(int(text) - 1) if game.gravity else int(text) - 1
-    if match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text):
+    if not game.gravity and (match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text)):
         column, row = ord(match[1]) - ord("a"), int(match[2]) - 1
         if column >= game.columns or not 0 <= row < game.rows:
             raise InputError(f"{text} is off the board")

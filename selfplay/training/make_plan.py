@@ -5,18 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from grid._support.errors import InputError, require_choice, require_seed, require_whole
+from grid._support.errors import (
+    InputError,
+    require_choice,
+    require_names,
+    require_seed,
+    require_whole,
+)
 from selfplay.game.rules import Game, X, parse_seats
 from selfplay.learning.algorithms import AlgorithmLike, find_algorithm
 from selfplay.learning.settings import DECLARED, MAX_EPISODES, plain
 from selfplay.players.lookup import find_players
 from selfplay.players.options import PlayerOptions
-from selfplay.training.continuing import find_starting_values, inherited_settings
-from selfplay.training.learner_settings import SettingsChooser
+from selfplay.training.choose_settings import SettingsChooser
 from selfplay.training.opponents import LEAGUE, SELF, Share, read_mix, settle_shares
 from selfplay.training.plan import Plan
 from selfplay.training.presets import PRESETS, Presets, default_opponent
 from selfplay.training.run_options import BOARD_OPTIONS, RUN_OPTIONS, flag_text
+from selfplay.training.start_from import find_starting_values, inherited_settings
 from selfplay.training.world import WORLD_OPTIONS, World, open_world
 
 
@@ -27,7 +33,8 @@ def make_plan(algos: Sequence[AlgorithmLike], resuming: bool = False, **options:
     if not found:
         raise InputError("a league needs at least one algorithm")
     if shared is not None:
-        require_whole("episodes, which the learners share,", shared, len(found), MAX_EPISODES)
+        what = "episodes, which the learners share," if len(found) > 1 else "episodes"
+        require_whole(what, shared, len(found), MAX_EPISODES)
         if own := [each.name for each in found if "episodes" in each.options]:
             raise InputError(f"{own[0]} has episodes of its own, so --episodes cannot be shared")
     seen: Counter[str] = Counter()
@@ -36,17 +43,20 @@ def make_plan(algos: Sequence[AlgorithmLike], resuming: bool = False, **options:
         if seen[algorithm.name] > 1:
             found[index] = replace(algorithm, name=f"{algorithm.name} #{seen[algorithm.name]}")
         if shared is not None:
-            budget = {"episodes": len(range(index, shared, len(found)))}
+            budget = {"episodes": shared // len(found) + (index < shared % len(found))}
             found[index] = replace(found[index], options=algorithm.options | budget)
-    plans = make_plans(found, resuming=resuming, **options)
+    plans = make_plans(found, resuming, equal_budgets=False, **options)
     return replace(plans[0], learners=tuple(plan.learners[0] for plan in plans))
 
 
 def make_plans(
-    algos: Sequence[AlgorithmLike], resuming: bool = False, **options: Any
+    algos: Sequence[AlgorithmLike],
+    resuming: bool = False,
+    equal_budgets: bool = True,
+    **options: Any,
 ) -> list[Plan]:
     """A run for each of `algos`."""
-    chooser = SettingsChooser(Presets())
+    chooser = SettingsChooser(Presets(), equal_budgets)
     plans = plan_each(algos, options, chooser)
     if not resuming:  # A stored run keeps its settings, even those that never did anything.
         chooser.refuse_idle()
@@ -57,8 +67,7 @@ def plan_each(
     algos: Sequence[AlgorithmLike], options: dict[str, Any], chooser: SettingsChooser
 ) -> list[Plan]:
     given = {name: plain(value) for name, value in options.items() if value is not None}
-    for name in given.keys() - DECLARED.keys() - RUN_OPTIONS.keys() - {"world", *WORLD_OPTIONS}:
-        raise InputError(f"there is no option {name!r}; docs/training.md lists them")
+    require_names("option", given, [*DECLARED, *RUN_OPTIONS, "world", *WORLD_OPTIONS])
     seed, preset = given.get("seed", 0), given.get("preset", "default")
     require_seed(seed)
     require_choice("the preset", preset, PRESETS)
