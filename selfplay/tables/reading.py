@@ -1,6 +1,9 @@
 """Reading anyone's table: a container gives entries, and their content gives the coding."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -49,8 +52,10 @@ def read_table(source: Any, game: Game, options: TableOptions) -> Reading:
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     facts = move_facts(enumerate_game(game, False))
     try:
-        records = read_records(path, game) if path else nested_records(source, game)
-        coding = find_coding(find_entries(records, game), facts, options, from_python=not path)
+        with _without_collecting_garbage():
+            records = read_records(path, game) if path else nested_records(source, game)
+            entries = find_entries(records, game)
+        coding = find_coding(entries, facts, options, from_python=not path)
         return _build(path.stem if path else "table", coding, options)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -59,6 +64,18 @@ def read_table(source: Any, game: Game, options: TableOptions) -> Reading:
         joint = ", " if str(problem).startswith("line ") else ": "
         message = str(problem) if where in str(problem) and path else f"{where}{joint}{problem}"
         raise InputError(message) from None
+
+
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """A large table is millions of live lists, and searching them again and again takes long."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _build(name: str, coding: Coding, options: TableOptions) -> Reading:

@@ -53,6 +53,8 @@ def _of_bytes(key: bytes, cells: int) -> tuple[str, ...]:
 
 
 def _of_text(text: str, cells: int) -> tuple[str, ...]:
+    if len(text) == cells and not text.strip("XO."):  # The usual form, of which there are millions.
+        return tuple(text)
     if "(" in text or "[" in text:
         plain = re.sub(r"NP\.\w+|ARRAY|TENSOR|DTYPE=[\w.<>']+", "", text)
         words = ("".join(groups) for groups in _PRINTED_WORD.findall(plain))

@@ -10,7 +10,7 @@ from scipy.stats import ttest_1samp, ttest_rel
 import selfplay
 from selfplay import InputError
 from selfplay.judging.ranking import shared_ranks
-from selfplay.judging.ratings import fit_ratings
+from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
 from tests import plain
 
 
@@ -59,6 +59,12 @@ def test_ratings_recover_elo_differences_and_stay_finite():
     ratings = fit_ratings(ladder)
     assert all(map(math.isfinite, ratings))
     assert np.all(np.diff(ratings) < 0)
+
+
+def test_ratings_against_a_panel_recover_elo_differences():
+    true = np.array([1300.0, 1500, 1700])
+    scores = 1 / (1 + 10 ** ((1550 - true) / 400))
+    assert rate_against_a_panel(scores) == pytest.approx(true, abs=4)
 
 
 def test_algorithms_are_trained_on_equal_budgets():

@@ -121,3 +121,13 @@ def test_the_last_cell_of_a_full_word_works_like_any_other():
     assert player.move(board) == analyse(player.tables, board, 100).cell == 61
     to_block = reduce(Board.play, [59, 58, 60, 1, 62, 2, 61], Board(game))
     assert analyse(player.tables, to_block, 1000).cell == 63
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_proof_follows_every_tie_of_the_player(seat):
+    # With no patterns all moves tie. A claim must hold whichever of them is played.
+    for game in map(Game.parse, ["2x3x2", "1x5x2", "1x7x3", "2x4x3", "1x4x2"]):
+        tables = PatternTables.blank(game)
+        exact = selfplay.evaluate(PatternPlayer("blank", tables, (0, 1))).seats[seat]
+        assert prove(tables, seat, UNBEATABLE, 10**6).holds == exact.unbeatable
+        assert prove(tables, seat, ALWAYS_WINS, 10**6).holds == (exact.win == pytest.approx(1))
