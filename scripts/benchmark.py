@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks import commands, functions, large_boards, learning, planning, release, tables
 
 PARTS = {
+    "rates": learning.learning_and_judging,
     "league": learning.league,
     "laboratory": learning.laboratory,
     "release": release.learning,

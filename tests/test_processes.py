@@ -102,8 +102,9 @@ def test_ctrl_c_leaves_a_game_cleanly(strong):
     process = start("play a.npz")
     while process.stdout.read(1) not in ("(", "") or process.stdout.read(2) not in ("X)", ""):
         pass
+    time.sleep(0.3)  # Python misses a signal that falls between the prompt and the read.
     process.send_signal(signal.SIGINT)
-    process.wait()
+    process.wait(timeout=30)
     output, errors = process.communicate()
     assert (process.returncode, errors, output.split()[-1]) == (0, "", "Bye.")
 

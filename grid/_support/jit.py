@@ -106,6 +106,11 @@ class _ArrayKernel(_Kernel):
         return result
 
 
+def uncompiled(function: Function) -> Function:
+    """A kernel as the plain Python that it was written in."""
+    return cast(Function, vars(function)["_function"])
+
+
 def _size(argument: Any) -> int:
     return (
         sum(map(_size, argument)) if isinstance(argument, tuple) else getattr(argument, "size", 1)

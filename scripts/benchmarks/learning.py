@@ -26,7 +26,7 @@ print(time.perf_counter() - started)
 """
 
 
-def league(folder: Path) -> None:
+def learning_and_judging(_: Path) -> None:
     playouts = statistics.median(openspiel.playouts_per_second() for _ in range(3))
     for algo in LEAGUE_ALGORITHMS:
         rate = _episodes_per_second(algo)
@@ -41,6 +41,8 @@ def league(folder: Path) -> None:
         theirs = openspiel.exploitability_seconds()
         report_speed(f"exact verdict on {name}", verdict, theirs, "`exploitability`", 5000)
 
+
+def league(folder: Path) -> None:
     theirs, peer = openspiel.seconds_until_unbeatable(), "Python learner until unbeatable"
     command = (*SELFPLAY, "league", "--out", "league", "--force")
     cold = python(*command, folder=folder, NUMBA_CACHE_DIR=str(folder / "empty cache"))

@@ -42,7 +42,8 @@ def python(*arguments: object, folder: Path, repeats: int = 1, **environment: st
         output = subprocess.run(
             [sys.executable, "-S", "-c", _WATCHER, sys.executable, *map(str, arguments)],
             cwd=folder,
-            env=os.environ | environment,
+            # Bytecode is cached, as it is for any installed package.
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             text=True,

@@ -5,7 +5,6 @@ Each runs in a process of its own, and they take turns, so that both meet the sa
 
 import io
 import os
-import statistics
 import subprocess
 import sys
 import tarfile
@@ -40,10 +39,10 @@ for line in sys.stdin:
 
 
 _LEARNER = """
-import statistics, selfplay
+import selfplay
 options = dict(preset="{preset}", episodes=1_000_000)
 agents = [selfplay.train("{algo}", seed=seed, **options) for seed in range(5)]
-print(statistics.median(agent.seconds for agent in agents))
+print(min(agent.seconds for agent in agents))
 """
 
 
@@ -57,8 +56,9 @@ def _unpack_release(folder: Path) -> Path:
 
 def learning(folder: Path) -> None:
     def take_turns(measure: Callable[[str, int], float]) -> list[float]:
+        """The best time of each, since noise only ever adds."""
         turns = [[measure(str(code), turn) for code in codes] for turn in range(3)]
-        return list(map(statistics.median, zip(*turns, strict=True)))
+        return list(map(min, zip(*turns, strict=True)))
 
     def first_run(code: str, turn: int) -> float:
         cache = str(folder / f"cache {turn}")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
-from grid._support.jit import inlined, kernel
+from grid._support.jit import inlined, kernel, uncompiled
 from selfplay.game.bit_rules import BitRules, Cells, first_cell, with_mark
 from selfplay.game.board import Board
 from selfplay.game.rules import MOST_LISTED_CELLS, Game, X, mark_codes
@@ -118,6 +118,8 @@ class Graph:
         return {cell: first + stored_cells.index(image[cell]) for cell in board.legal_moves}
 
     def cell_of(self, board: Board, move: int) -> int:
+        if not self.symmetric:  # Then the stored position is not turned.
+            return int(self.cell[move])
         return next(cell for cell, found in self.moves_by_cell(board).items() if found == move)
 
     def greedy(self, scores: Floats | Ints, slot: Ints | None = None) -> Floats:
@@ -151,7 +153,9 @@ def enumerate_game(game: Game, symmetric: bool, /) -> Graph:
     index_by_code = np.zeros(3**cells, np.int32)
     codes = mark_codes(game, symmetric)
 
-    found = _explore(game.rules, codes, index_by_code, marks, first_move, cell, successor)
+    # Tic-tac-toe's 765 classes take less time to list than the code would take to compile.
+    explore = uncompiled(_explore) if symmetric and cells <= 9 else _explore
+    found = explore(game.rules, codes, index_by_code, marks, first_move, cell, successor)
 
     moves = first_move[found]
     x_marks, o_marks = marks[:, :found].copy()

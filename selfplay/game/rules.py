@@ -147,6 +147,7 @@ class Game:
             line_pays=-1 if self.misere else 1,
         )
 
+    @lru_cache(maxsize=32)  # noqa: B019 (Games are few, and small.)
     def symmetries(self, symmetric: bool = True) -> Ints:
         """Where each cell goes (row) under each turn and flip (column); the identity is first."""
         cells = np.arange(self.cells, dtype=np.int32).reshape(self.rows, self.columns)

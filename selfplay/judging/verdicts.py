@@ -131,6 +131,8 @@ def evaluate(
         openings = usual_openings(judged.game) if openings is None else openings
         require_whole("openings", openings, 0, judged.game.cells - 1)
         games = games or usual_games(judged, opponent)
+        # A table's policy is made only once, for as long as something holds it.
+        _held = judged.policy(graph_for(judged)) if is_exact(judged) else None
         x, o = (
             judge_seat(judged, seat, opponent, games, seed or 0, openings)
             if seat in seats

@@ -14,6 +14,12 @@ import selfplay.interop.gymnasium  # noqa: E402
 from selfplay.interop.pettingzoo import choose_action, env  # noqa: E402
 
 
+def their_tic_tac_toe():
+    if hasattr(pettingzoo, "make"):  # Older versions have no registry.
+        return pettingzoo.make("aec", "classic/tictactoe_v3")
+    return pytest.importorskip("pettingzoo.classic.tictactoe_v3").env()
+
+
 def likely(count, games, chance):
     low, high = binom.interval(0.999, games, chance)
     return low <= count <= high
@@ -39,7 +45,7 @@ def test_an_illegal_move_ends_the_game_for_the_mover():
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("theirs", [True, False])
 def test_sampled_games_fit_our_exact_odds(weak, theirs, seat):
-    game = pettingzoo.make("aec", "classic/tictactoe_v3") if theirs else env()
+    game = their_tic_tac_toe() if theirs else env()
     random, results = np.random.default_rng(0), []
     for _ in range(500):
         game.reset()
