@@ -6,6 +6,7 @@ from grid._support.arrays import Bools, Floats, Ints
 from grid.mdp.backup import Greedy
 from grid.mdp.model import MDP, NO_ACTION
 from grid.mdp.reachability import Search, approach, endless_actions, search_back
+from grid.mdp.solutions import action_values
 
 
 def wandering_value(mdp: MDP, gamma: float) -> float:
@@ -50,7 +51,11 @@ def search_from_exits(mdp: MDP, gamma: float, allowed: Bools, or_rest: bool = Fa
     """
     pairs = mdp.exits[allowed.ravel()[mdp.exits]]
     wandering = wandering_value(mdp, gamma)
-    gain = mdp.model.reward.ravel()[pairs] - wandering
+    worth = mdp.model.reward
+    if wandering and gamma < 1 and not mdp.deterministic:
+        # An action that only may end the episode, as beside a pit, otherwise goes on wandering.
+        worth = action_values(mdp, first_guess(mdp, gamma), gamma)
+    gain = worth.ravel()[pairs] - wandering
     good = gain > 0
     delays = np.zeros(len(pairs))
     if good.any() and 0 < gamma < 1:

@@ -11,6 +11,7 @@ from scipy import sparse
 import grid
 from grid import MDP, InputError
 from grid.mdp.fast import linear_systems
+from grid.mdp.routes import outward_order
 
 STATES, ACTIONS = 240, 3
 
@@ -138,3 +139,12 @@ def test_small_problems_need_no_compiler_and_get_the_same_values():
     )
     assert plain[:-1] == compiled[:-1]
     assert (plain[-1], compiled[-1][:4]) == ("False False", "True")
+
+
+def test_sweeps_start_at_the_goal_and_not_at_a_pit_that_a_slip_may_reach():
+    world = grid.parse_map("G . . . . . .\n. . . . . . .\n. . . . . -1 .")
+    mdp = world.with_settings(0.99, 0.1, -0.005).mdp
+    order = outward_order(mdp, 0.99, mdp.legal).tolist()
+    beside_goal, beside_pit = world.index((0, 1)), world.index((2, 6))
+    assert order.index(beside_goal) < 2
+    assert order.index(beside_pit) > len(order) - 3
