@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from grid._support.arrays import Floats
 from grid._support.jit import inlined
-from selfplay.learning.exploration import Choice, draw_action
+from selfplay.learning.exploration import Choice, draw_action, epsilon_greedy
 from selfplay.learning.loop_state import (
     ANY_ACTION,
     CHANCES,
@@ -21,6 +21,8 @@ from selfplay.learning.loop_state import (
     Q,
     Starts,
 )
+
+_inlined_epsilon_greedy = inlined(epsilon_greedy)
 
 
 class FaultyChancesError(Exception):
@@ -66,15 +68,16 @@ def choose_action(
     for table in range(len(learner.notes.entries)):
         learner.features.read(table, state, first, ahead[table, :count])
     values, visits, chances = ahead[Q, :count], ahead[VISITS, :count], ahead[CHANCES, :count]
-    if learner.method.counts_visits:
+    choice = Choice(values, visits, learner.exploring, chances)
+    if learner.method.follows != LEARNER:
+        rivals.fill_chances(learner.method.follows, state, first, chances)
+    elif learner.method.is_epsilon_greedy:  # The usual rule is spared the call and the checks.
+        _inlined_epsilon_greedy(choice)
+    else:
         for action in range(count):
             visits[action] = learner.features.count_visits(first + action, 0)
-
-    if learner.method.follows == LEARNER:
-        learner.explore(Choice(values, visits, learner.exploring, chances))
+        learner.explore(choice)
         scale_to_one(chances)
-    else:
-        rivals.fill_chances(learner.method.follows, state, first, chances)
     return draw_action(chances, random.random())
 
 

@@ -87,7 +87,7 @@ class Learner:
             int(settings.n),
             float(settings.lam),
             cuts_traces=settings.lam > 0 and self.algorithm.traits.off_policy,
-            counts_visits=self.algorithm.exploration != GREEDY,
+            is_epsilon_greedy=self.algorithm.exploration == GREEDY,
             rewards=settings.rewards,
             step_limit=step_limit,
             follows=follows,

@@ -32,8 +32,7 @@ class Method(NamedTuple):
     lam: float
     cuts_traces: bool
     """Whether an exploring move ends the eligibility traces, as in Watkins' Q(λ)."""
-    counts_visits: bool
-    """Whether the exploration rule needs to be told of visits."""
+    is_epsilon_greedy: bool
     rewards: tuple[float, float, float]
     """For a win, a draw and a loss."""
     step_limit: int
