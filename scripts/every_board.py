@@ -3,7 +3,7 @@
     python scripts/every_board.py [SEED]
 
 Exits 1 if any learner has a blunder or a missed win. A board turned on its side is the same game,
-so it is left out. Takes about a quarter of an hour, and 4 GB for the longest boards.
+so it is left out. Takes about twenty minutes, and 4 GB for the longest boards.
 """
 
 import sys

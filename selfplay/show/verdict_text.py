@@ -24,9 +24,10 @@ def add_verdict(report: Report, result: Evaluation) -> None:
     report.add_gap()
     report.add(say, f"{_odds_title(result)}:")
     report.add(_show_figures if report.details else _show_odds, result)
-    for seat, figures in result.seats.items():
-        if figures.losing_line or figures.drawn_line:
-            report.add_if_room(_show_refutation, result, seat)
+    lost = [seat for seat, figures in result.seats.items() if figures.losing_line]
+    drawn = [seat for seat, figures in result.seats.items() if figures.drawn_line]
+    for seat in dict.fromkeys(lost + drawn):  # If there is room for one, it is the loss.
+        report.add_if_room(_show_refutation, result, seat)
 
 
 def show_answer(subject: str, result: Evaluation) -> None:
