@@ -1,5 +1,6 @@
 """A person against a player, in the terminal."""
 
+import inspect
 import sys
 from collections import Counter
 from threading import Thread
@@ -214,8 +215,12 @@ class Session:
     def _ask(self, prompt: str) -> str:
         if self._solver.ident is None:
             self._solver.start()
-        answer = input(prompt).strip().lower()
-        if not sys.stdin.isatty() and "ipykernel" not in sys.modules:
+        if sys.stdin.isatty() or not inspect.isbuiltin(input):  # A notebook has its own input.
+            answer = input(prompt).strip().lower()
+        else:
+            # On a pipe, input(prompt) can miss a Ctrl-C that comes while the solver is warming up.
+            print(prompt, end="", flush=True)
+            answer = input().strip().lower()
             print(answer)  # A terminal or a notebook would have echoed it.
         if answer in ("q", "quit", "exit"):
             raise EOFError
