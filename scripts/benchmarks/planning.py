@@ -125,7 +125,6 @@ def start_up(folder: Path) -> None:
     timed = partial(
         python,
         folder=folder,
-        PYTHONDONTWRITEBYTECODE="",
         PYTHONPYCACHEPREFIX=str(folder / "bytecode"),
     )
     ours, base = [], []

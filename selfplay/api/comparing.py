@@ -12,7 +12,7 @@ from selfplay.lab.board_study import board_study
 from selfplay.lab.comparison import Comparison
 from selfplay.lab.experiment import SweepOptions, open_journal, run_experiment
 from selfplay.lab.journal import Journal
-from selfplay.lab.variants import list_variants
+from selfplay.lab.variants import is_swept, list_variants
 from selfplay.lab.world_study import control_study, prediction_study
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
@@ -24,6 +24,7 @@ from selfplay.learning.algorithms import (
     split_settings,
 )
 from selfplay.learning.catalogue import PREDICTORS
+from selfplay.learning.settings import plain
 from selfplay.show.comparison_files import save_comparison
 from selfplay.training.make_plan import make_plan
 from selfplay.training.presets import Presets
@@ -74,13 +75,12 @@ def predict(
 
 
 def _uses_patterns(options: dict[str, Any]) -> bool:
-    deciding = ("game", "gravity", "misere", "patterns", "start_from")
-    first = {name: values[0] for name in deciding if (values := _listed(options.get(name)))}
+    """Whether the first variant does."""
+    first: dict[str, Any] = {}
+    for name in ("game", "gravity", "misere", "patterns", "start_from"):
+        value = plain(options.get(name))
+        first[name] = next(iter(value), None) if is_swept(name, value) else value
     return make_plan(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
-
-
-def _listed(value: Any) -> Sequence[Any]:
-    return value if isinstance(value, list | tuple | range) else [value]
 
 
 def _world_in(world: Any, options: dict[str, Any]) -> World:

@@ -57,7 +57,7 @@ def list_variants(
 ) -> tuple[list[Variant], list[str]]:
     """The variants, without repeats; and the names of the options that were given as lists."""
     options = {name: plain(value) for name, value in options.items()}
-    listed = {name: list(options[name]) for name in SWEEPABLE if _is_list(name, options.get(name))}
+    listed = {name: list(options[name]) for name in SWEEPABLE if is_swept(name, options.get(name))}
     if not all(listed.values()):
         raise InputError("a list of settings must not be empty")
     chooser = SettingsChooser(presets)
@@ -75,7 +75,7 @@ def list_variants(
     return _named_apart(list({each.key(0): each for each in variants}.values()), swept), swept
 
 
-def _is_list(name: str, value: Any) -> bool:
+def is_swept(name: str, value: Any) -> bool:
     if not isinstance(value, Sequence) or isinstance(value, str | Mapping):
         return False
     return name != "rewards" or not all(isinstance(each, int | float) for each in value)

@@ -131,9 +131,7 @@ def _show_in_full(result: Tournament, standings: list[Standing]) -> None:
 
 def _rows(standings: list[Standing], most: int, columns: Sequence[str]) -> list[dict[str, str]]:
     listed = standings if len(standings) <= most + 1 else standings[:most]
-    rows = [
-        {title: _cells(standing)[title] for title in ("", "name", *columns)} for standing in listed
-    ]
+    rows = [{title: row[title] for title in ("", "name", *columns)} for row in map(_cells, listed)]
     if unlisted := len(standings) - len(listed):
         rows.append({"name": f"... {unlisted:,} more"})
     return rows

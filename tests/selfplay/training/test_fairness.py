@@ -32,6 +32,7 @@ def test_a_default_does_not_depend_on_the_other_algorithms():
 def test_compare_has_the_algorithms_for_patterns_on_a_small_board_too():
     result = selfplay.compare(patterns=3, seeds=1, episodes=10)
     assert list(result.summary) == ["q-learning", "sarsa", "expected-sarsa"]
+    assert selfplay.compare(patterns=np.array([3, 4]), seeds=1, episodes=10).swept == ["patterns"]
 
 
 def test_a_trace_does_not_change_what_a_random_rule_learns():
