@@ -1,4 +1,4 @@
-"""What users stored with release 0.1.0 opens whole, and resumes with the settings it began with."""
+"""What users stored with a release opens whole, and resumes with the settings it began with."""
 
 import json
 import shutil
@@ -9,7 +9,8 @@ import pytest
 
 import selfplay
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
+RELEASED = Path(__file__).parents[1] / "fixtures" / "0.1.0"
+SECOND = RELEASED.with_name("0.2.0")
 DEFAULTS_THEN = {
     "alpha": "visits:3",
     "epsilon": 0.01,
@@ -24,6 +25,7 @@ DEFAULTS_THEN = {
 @pytest.fixture(autouse=True)
 def copied(in_scratch_folder):
     shutil.copytree(RELEASED, Path(), dirs_exist_ok=True)
+    shutil.copytree(SECOND, "second")
 
 
 def header_of(path):
@@ -83,3 +85,52 @@ def test_a_sweep_reuses_every_finished_run(run, command, folder):
         assert len(journal.read_text().splitlines()) == len(finished) + 2
     if folder == "sweep":
         assert {settings["gamma"] for settings in result["settings"].values()} == {1}
+
+
+@pytest.mark.parametrize("folder", ["table", "swept", "mid-sweep", "patterns", "world"])
+def test_a_run_of_the_second_release_resumes_to_the_table_that_it_would_have_had(run, folder):
+    assert run(f"selfplay train --resume --out second/{folder}/agent.npz").code == 0
+    with (
+        np.load(f"second/{folder}/agent.npz") as now,
+        np.load(SECOND / folder / "whole.npz") as then,
+    ):
+        learned = {"keys", "values", "visits", "weights", "q"} & set(then)
+        assert learned
+        for name in learned:
+            np.testing.assert_array_equal(now[name], then[name])
+
+
+@pytest.mark.parametrize("folder", ["table", "swept", "patterns"])
+def test_agents_of_the_second_release_open_whole(folder):
+    path = SECOND / folder / "whole.npz"
+    agent = selfplay.load(path)
+    with np.load(path) as arrays:
+        if folder == "patterns":
+            np.testing.assert_array_equal(agent.tables.weights, arrays["weights"])
+        else:
+            np.testing.assert_array_equal(agent.table.values, arrays["values"])
+    assert str(agent.game) == header_of(path)["game"]
+
+
+def test_a_worlds_table_of_the_second_release_is_continued():
+    path = SECOND / "world" / "whole.npz"
+    agent = selfplay.train(world="frozen-lake", start_from=path, episodes=1, alpha=1e-9)
+    with np.load(path) as arrays:
+        np.testing.assert_allclose(agent.q, arrays["q"], atol=1e-7)
+
+
+def test_a_league_of_the_second_release_resumes(run):
+    result = run("selfplay league --resume --out second/league --json").json
+    assert [agent["x"]["blunders"] for agent in result["agents"]] == [0, 0]
+
+
+@pytest.mark.parametrize("folder", ["small-sweep", "sweep", "default-sweep"])
+def test_a_sweep_of_the_second_release_reuses_every_finished_run(run, folder):
+    journal = Path("second", folder, "finished-runs.jsonl")
+    lines = journal.read_text().splitlines()
+    *kept, _ = run(f"selfplay compare --resume --out second/{folder} --json").json["runs"]
+    assert len(journal.read_text().splitlines()) == len(lines) + 1
+    for found, (_, stored) in zip(kept, map(json.loads, lines[2:]), strict=True):
+        wins = found["curves"]["x_win"]
+        assert wins == stored["curves"]["x_win"][: len(wins)]
+        assert found["x"]["win"] == stored["x"]["win"]
