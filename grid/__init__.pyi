@@ -6,11 +6,11 @@ from .mdp.algorithms import (
     value_iteration,
 )
 from .mdp.finite_horizon import backward_induction, expected_return
+from .mdp.infinite_values import InfiniteValueError
 from .mdp.model import MDP
 from .mdp.policies import random_policy
 from .mdp.problem import Round, Sweep
 from .mdp.solutions import HorizonSolution, Solution, Values, action_values
-from .mdp.undiscounted import InfiniteValueError
 from .show.picture_files import Film, plot, plot_walk, save_animation
 from .show.terrain_picture import draw_terrain
 from .worlds.maps import load_policy, load_world, parse_map

@@ -1,6 +1,7 @@
 """The `grid` command: parsing only. Imports wait until needed, so that `--help` is quick."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -22,7 +23,7 @@ from grid._support.options import (
     output_option,
     world_option,
 )
-from grid._support.terminal import run_command, to_json
+from grid._support.terminal import progress_bar, run_command, to_json
 from grid._support.topics import Topic
 from grid._support.typer_app import new_app
 
@@ -54,6 +55,13 @@ SweepMode = Annotated[
 Horizon = Annotated[
     int | None, world_option("Cut episodes off after this many steps.", metavar="N")
 ]
+RewardsOn = Annotated[
+    str | None,
+    world_option(
+        "states: U(s) = R(s) + gamma max E[U(s')], as in Russell and Norvig. Default: moves.",
+        metavar="moves|states",
+    ),
+]
 WithQ = Annotated[bool, output_option("Show Q as well as V.", "--q")]
 Out = Annotated[Path | None, output_option("Save values and policy as arrays.", metavar="F.npz")]
 Plot = Annotated[
@@ -73,6 +81,7 @@ def solve(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
+    rewards_on: RewardsOn = None,
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
@@ -97,8 +106,8 @@ def solve(
         tolerance=tolerance,
         sweep=sweep,
     )
-    world = _world(map_, legend, start, goal, gamma, slip, step_reward)
-    _report(world, work, trace, q, out, plot, force, json)
+    world = _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on)
+    _report(world, work, sweep, trace, q, out, plot, force, json)
 
 
 def evaluate(
@@ -114,6 +123,7 @@ def evaluate(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
+    rewards_on: RewardsOn = None,
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
@@ -138,8 +148,8 @@ def evaluate(
         tolerance=tolerance,
         sweep=sweep,
     )
-    world = _world(map_, legend, start, goal, gamma, slip, step_reward)
-    _report(world, work, trace, q, out, plot, force, json)
+    world = _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on)
+    _report(world, work, sweep, trace, q, out, plot, force, json)
 
 
 def walk(
@@ -150,6 +160,7 @@ def walk(
     gamma: Gamma = None,
     slip: Slip = None,
     step_reward: StepReward = None,
+    rewards_on: RewardsOn = None,
     legend: Legend = None,
     start: Start = None,
     goal: Goal = None,
@@ -172,7 +183,7 @@ def walk(
         raise InputError("--json shows no animation, so --delay cannot act")
     _check_outputs(None, plot, force)
     result = walking.walk(
-        _world(map_, legend, start, goal, gamma, slip, step_reward),
+        _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on),
         None if policy == "optimal" else policy,
         seed=seed,
         max_steps=max_steps,
@@ -191,6 +202,7 @@ def walk(
 def _report(
     world: "GridWorld",
     work: Callable[..., "Result"],
+    sweep: str | None,
     trace: bool,
     q: bool,
     out: Path | None,
@@ -208,6 +220,8 @@ def _report(
     events: list[Any] = []
 
     def watch(event: Any) -> None:
+        if bar is not None:
+            bar.update()
         if film:
             film(event)
         if trace and json:
@@ -215,7 +229,10 @@ def _report(
         elif trace:
             print(result_text.event_text(world, event), end="\n\n")
 
-    result = work(world, trace=watch if trace or film else None)
+    # The textbook's sweeps can take long, and only a printed trace shows that they are going on.
+    silent = (sweep or film) and not (trace and not json)
+    with progress_bar(None, "sweep", delay=1) if silent else nullcontext() as bar:
+        result = work(world, trace=watch if trace or silent else None)
     if out:
         result.save(out, force, q)
     if plot and film:
@@ -246,7 +263,7 @@ def _say_saved(*paths: Path | None) -> None:
 
 
 def _world(
-    map_: str, legend: str | None, start: str | None, goal: str | None, *settings: float | None
+    map_: str, legend: str | None, start: str | None, goal: str | None, *settings: Any
 ) -> "GridWorld":
     from grid.worlds.maps import load_world
 

@@ -21,7 +21,7 @@ BAD_INPUT, BROKEN_PIPE = 2, 141
 
 
 def progress_bar(
-    total: int, unit: str, shown: bool = True, initial: int = 0, delay: float = 0
+    total: int | None, unit: str, shown: bool = True, initial: int = 0, delay: float = 0
 ) -> "tqdm[Any]":
     """A bar on stderr. It is drawn only on a terminal, so logs stay clean."""
     from tqdm import tqdm
@@ -30,7 +30,7 @@ def progress_bar(
         total=total,
         initial=initial,
         unit=f" {unit}s",
-        unit_scale=total > 9999,
+        unit_scale=(total or 0) > 9999,
         disable=None if shown else True,
         delay=delay,
         leave=False,

@@ -1,8 +1,22 @@
 """How far values can be from the truth, and so when sweeping may stop.
 
-If no backup would move a value by more than its *residual*, no value is further from the truth
-than the residual times the *horizon*: the number of steps over which an error can add up. This
-holds however the values were found, so the shortcuts need no proof of their own.
+If no backup would move a value by more than the *residual* ρ, then the greedy policy earns at
+least V - ρN, where N is the discounted number of steps that it expects to take. Likewise no policy
+earns more than V + ρN, with its own N. So the error is at most ρ times the *horizon*: a bound on N
+for the greedy policy and for the best one. This holds however the values were found, so the
+shortcuts need no proof of their own.
+
+For γ < 1 the horizon is 1 / (1 - γ).
+
+At γ = 1 there is one if every step that cannot end the episode costs at least some c > ρ. Let the
+*prize* be the most that ending can add to that cost. Then a policy earns at most prize - cN.
+
+- For the greedy policy, V - ρN ≤ prize - cN, so N ≤ (prize - V) / (c - ρ). It does end: where it
+  did not, it would lose c a step, and V could not be within ρ of its own backup.
+- The best policy earns at least as much, so the same bound holds for its N.
+
+It takes c - ρ, and not c, because V may be far from settled. While ρ ≥ c, values that are still
+sinking by c a sweep look no different from true ones, and nothing is proved.
 """
 
 import numpy as np
@@ -15,21 +29,20 @@ from grid.mdp.problem import Problem
 
 TOLERANCE = 1e-6
 """The default. Where values are too large for that, it is this share of the largest."""
-PATIENCE = 2000
-"""At γ = 1 sweeps may never settle. After this many, an exact method finishes the job."""
 
 
-def horizon(problem: Problem, least_value: float) -> float:
+def horizon(problem: Problem, least_value: float, residual: float) -> float:
     if problem.gamma < 1:
         return 1 / (1 - problem.gamma)
-    # If every step that cannot end the episode costs something, a policy worth `least_value`
-    # cannot expect to take more steps than this. Otherwise there is no limit.
-    mdp = problem.mdp
-    cost = mdp.least_step_cost
-    if not 0 < cost < np.inf:
+    cost = problem.mdp.least_step_cost
+    if not residual < cost < np.inf:
         return np.inf
-    prize = ((mdp.model.reward.ravel()[mdp.exits] + cost) / mdp.exit_chance).max(initial=0)
-    return max(1.0, float(prize - least_value) / cost)
+    return max(1.0, (_prize(problem.mdp) - least_value) / (cost - residual))
+
+
+def _prize(mdp: MDP) -> float:
+    beyond_cost = mdp.model.reward.ravel()[mdp.exits] + mdp.least_step_cost
+    return float((beyond_cost / mdp.exit_chance).max(initial=0))
 
 
 def rounding(mdp: MDP, largest: float) -> float:
@@ -45,9 +58,13 @@ def least_residual(mdp: MDP, values: Floats) -> float:
 
 def residual_needed(problem: Problem, values: Floats, steps: float | None = None) -> float:
     """The residual that proves the tolerance, or else the least that rounding allows."""
-    steps, noise, largest = _measure(problem, values, steps)
+    least, noise, largest = _measure(problem.mdp, values)
     tolerance = problem.tolerance or TOLERANCE
-    allowance = tolerance / steps if steps < np.inf else tolerance
+    steps_if_settled = steps or horizon(problem, least, 0.0)
+    allowance = tolerance / steps_if_settled if steps_if_settled < np.inf else tolerance
+    if problem.gamma == 1 and not steps and steps_if_settled < np.inf:
+        # The residual lengthens the horizon too. This solves ρ × horizon(ρ) = tolerance.
+        allowance /= 1 + allowance / problem.mdp.least_step_cost
     return max(0.98 * (allowance - noise - max(noise, TIE * largest)), noise)
 
 
@@ -62,10 +79,10 @@ def proved_bound(
 
     `steps` is the horizon, where the caller knows a better one.
     """
-    steps, noise, largest = _measure(problem, values, steps)
+    least, noise, largest = _measure(problem.mdp, values)
     # Tied actions may differ by TIE. A given policy has no ties, but sums over its actions.
-    slack = noise if given_policy else TIE * largest
-    bound = float((residual + noise + slack) * steps)
+    residual += noise + (noise if given_policy else TIE * largest)
+    bound = float(residual * (steps or horizon(problem, least, residual)))
     if bound <= (problem.tolerance or TOLERANCE * max(1.0, largest)):
         return bound
     if problem.gamma == 1:
@@ -76,7 +93,8 @@ def proved_bound(
     )
 
 
-def _measure(problem: Problem, values: Floats, steps: float | None) -> tuple[float, float, float]:
+def _measure(mdp: MDP, values: Floats) -> tuple[float, float, float]:
+    """The least value, the rounding error of a backup, and the size of the largest value."""
     least, most = float(values.min()), float(values.max())
     largest = max(-least, most)
-    return steps or horizon(problem, least), rounding(problem.mdp, largest), largest
+    return least, rounding(mdp, largest), largest

@@ -12,8 +12,8 @@ LAYOUTS = ("state-first", "pymdptoolbox")
 _HINT = '; if they go by action first, as in pymdptoolbox, pass layout="pymdptoolbox"'
 
 
-def read_matrices(transitions: Any, rewards: Any, layout: str) -> tuple[OutcomeTable, Floats]:
-    """The outcomes, and the expected rewards by state and action."""
+def read_matrices(transitions: Any, rewards: Any, layout: str) -> tuple[OutcomeTable, Floats, bool]:
+    """The outcomes, the expected rewards by state and action, and whether they came by state."""
     require_choice("the layout", layout, LAYOUTS)
     matrix = _by_pair("transitions", transitions, layout)
     states = matrix.shape[1]
@@ -23,9 +23,10 @@ def read_matrices(transitions: Any, rewards: Any, layout: str) -> tuple[OutcomeT
     if not _has_matrices(rewards):
         rewards = as_floats("rewards", rewards)
         if rewards.shape in [(states,), (states, actions)]:
-            return table, np.broadcast_to(rewards.reshape(states, -1), (states, actions)).copy()
+            by_pair = np.broadcast_to(rewards.reshape(states, -1), (states, actions))
+            return table, by_pair.copy(), rewards.ndim == 1
     elif _is_sparse(rewards) and rewards.shape == (states, actions) != matrix.shape:
-        return table, as_floats("rewards", rewards.toarray())
+        return table, as_floats("rewards", rewards.toarray()), False
     try:
         by_outcome = _by_pair("rewards", rewards, layout)
     except InputError:
@@ -40,7 +41,7 @@ def read_matrices(transitions: Any, rewards: Any, layout: str) -> tuple[OutcomeT
     table = table.only(table.probability != 0)  # What cannot happen may have any reward.
     paid = np.asarray(by_outcome[table.pairs(), table.successor], np.float64)
     expected = table.sum_by_pair(table.probability * paid)
-    return table._replace(reward=paid), expected.reshape(states, actions)
+    return table._replace(reward=paid), expected.reshape(states, actions), False
 
 
 def as_floats(name: str, array: Any) -> Floats:

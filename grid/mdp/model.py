@@ -1,7 +1,7 @@
 """A finite Markov decision process, sparse and validated."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -14,8 +14,9 @@ from grid._support.words import counted
 from grid.mdp.checking import checked, start_chances
 from grid.mdp.fast.shape import Links, spreads_fast, successors_first
 from grid.mdp.from_function import explore
+from grid.mdp.from_gymnasium import look_inside, read_table
 from grid.mdp.matrices import read_matrices
-from grid.mdp.outcomes import Outcomes, OutcomeTable, read_table
+from grid.mdp.outcomes import Outcomes, OutcomeTable
 
 NO_ACTION = -1
 
@@ -52,6 +53,10 @@ class MDP:
     state_names: Sequence[Any] | None = None
     """The user's own states, by number, if the MDP came from functions."""
     action_names: Sequence[Any] | None = None
+    step_limit: int | None = None
+    """Where a Gymnasium environment cuts its episodes off."""
+    paying_ends: Sequence[int] = ()
+    """States that were given as terminal, but with a reward. Each action pays that, and ends."""
 
     def __repr__(self) -> str:
         return f"<MDP of {counted(self.states, 'state')} and {counted(self.actions, 'action')}>"
@@ -167,31 +172,33 @@ class MDP:
         "pymdptoolbox" they are `transitions[a][s, s']`, dense or sparse.
 
         `rewards[s, a]` is -inf for an illegal action. They may also go by state alone, or be laid
-        out like the transitions. `terminal` holds states' numbers, or is a mask. `start` is a
-        state, or a probability for each; by default the first state that is not terminal.
+        out like the transitions. `terminal` holds states' numbers, or is a mask; with rewards by
+        state, such a state is worth its reward. `start` is a state, or a probability for each;
+        by default the first state that is not terminal.
         """
-        table, expected = read_matrices(transitions, rewards, layout)
+        table, expected, by_state = read_matrices(transitions, rewards, layout)
         is_terminal = np.zeros(len(expected), bool)
         try:
             is_terminal[np.asarray(terminal) if np.size(terminal) else []] = True
         except IndexError as error:
             raise InputError(f"terminal must name states from 0 to {len(expected) - 1}") from error
-        return _assemble(table, expected, is_terminal, start)
+        pays = is_terminal & (expected[:, 0] != 0) & by_state
+        if pays.any():
+            table = table.ending_at_once(pays)
+            start = start_chances(start, is_terminal)
+        mdp = _assemble(table, expected, is_terminal & ~pays, start)
+        return replace(mdp, paying_ends=np.flatnonzero(pays).tolist())
 
     @staticmethod
     def from_gymnasium(environment: Any) -> "MDP":
         """From a toy-text environment or its `P[s][a] = [(probability, s', r, terminated), …]`."""
-        inner = getattr(environment, "unwrapped", None)
-        if inner is not None and not hasattr(inner, "P"):
-            raise InputError(
-                f"{type(inner).__name__} has no table of transitions, P, as FrozenLake, Taxi and "
-                "CliffWalking have; write its rules for MDP.from_function instead"
-            )
-        outcomes = environment if inner is None else inner.P
+        outcomes, start, step_limit = environment, None, None
+        if hasattr(environment, "unwrapped"):
+            outcomes, start, step_limit = look_inside(environment)
         table = read_table(outcomes)
         rewards = table.expected_rewards(len(outcomes))
-        start = getattr(inner, "initial_state_distrib", None)
-        return _assemble(table, rewards, np.all(rewards == -np.inf, axis=1), start)
+        mdp = _assemble(table, rewards, np.all(rewards == -np.inf, axis=1), start)
+        return replace(mdp, step_limit=step_limit)
 
 
 def _assemble(

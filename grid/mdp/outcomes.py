@@ -1,12 +1,10 @@
-"""Everything that can come of each action, as flat arrays; and Gymnasium's table of that."""
+"""Everything that can come of each action, as flat arrays."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
-from grid._support.errors import InputError
 
 
 class Outcomes(NamedTuple):
@@ -51,6 +49,19 @@ class OutcomeTable(NamedTuple):
             [first, *(None if part is None else part[kept] for part in self[1:])]
         )
 
+    def ending_at_once(self, states: Bools) -> "OutcomeTable":
+        """Each action of `states` gets one outcome, which ends. Rewards must go by pair."""
+        actions = (len(self.first) - 1) // len(states)
+        pairs = np.repeat(states, actions)
+        rest, chosen = self.only(np.repeat(~pairs, self.counts)), np.flatnonzero(pairs)
+        places = rest.first[chosen]
+        return OutcomeTable(
+            rest.first + np.r_[0, np.cumsum(pairs)],
+            np.insert(rest.probability, places, 1.0),
+            np.insert(rest.successor, places, chosen // actions),
+            ends=np.insert(np.zeros(len(rest.successor), bool), places, True),
+        )
+
     def expected_rewards(self, states: int) -> Floats:
         """By state and action; -inf for a pair without outcomes, which is not legal."""
         assert self.reward is not None
@@ -66,34 +77,3 @@ class OutcomeTable(NamedTuple):
     def ending(self, terminal: Bools) -> Bools:
         ends = terminal[self.successor] if terminal.any() else np.zeros(len(self.successor), bool)
         return ends if self.ends is None else ends | self.ends
-
-
-def read_table(table: Any) -> OutcomeTable:
-    """Gymnasium's `P[state][action]`."""
-    try:
-        rows = [
-            (state, action, *outcome)
-            for state in range(len(table))
-            for action, outcomes in _numbered(table[state])
-            for outcome in outcomes
-        ]
-        state, action, probability, successor, reward, ends = np.array(rows, float).T
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            "P must give, for each state from 0 and each action, a list of "
-            "(probability, next state, reward, terminated)"
-        ) from error
-    if not np.isin(successor, np.arange(len(table))).all():
-        raise InputError(f"P leads to a state outside 0 to {len(table) - 1}")
-    if not np.isin(action, np.arange(min(len(rows), 10**6))).all():
-        raise InputError("P must number its actions from 0")
-    actions = int(action.max()) + 1
-    pair = (state * actions + action).astype(np.int64)
-    first = np.searchsorted(pair, np.arange(len(table) * actions + 1))
-    return OutcomeTable(
-        first, probability.copy(), successor.astype(np.uint32), reward.copy(), ends > 0
-    )
-
-
-def _numbered(actions: Mapping[int, Any] | Sequence[Any]) -> list[tuple[int, Any]]:
-    return sorted(actions.items()) if isinstance(actions, Mapping) else list(enumerate(actions))

@@ -25,6 +25,7 @@ def as_probabilities(mdp: MDP, policy: ArrayLike) -> Floats:
             f"{mdp.states, mdp.actions}; this one is {policy.dtype} of shape {policy.shape}"
         )
     probabilities[mdp.terminal] = 0
+    probabilities[list(mdp.paying_ends)] = np.arange(mdp.actions) == 0  # There is no real choice.
     ones = np.ones(mdp.actions)
     total = probabilities @ ones
     illegal = ((probabilities != 0) & ~(mdp.legal & (probabilities > 0))) @ ones > 0

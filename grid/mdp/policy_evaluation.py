@@ -6,7 +6,7 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid.mdp import backup, undiscounted
-from grid.mdp.error_bounds import PATIENCE, residual_needed
+from grid.mdp.error_bounds import residual_needed
 from grid.mdp.fast.chains import chain_of
 from grid.mdp.fast.linear_systems import LinearSystem
 from grid.mdp.fast.outward_sweeps import OutwardSweeps, suits_outward_sweeps
@@ -22,7 +22,12 @@ def find_values(problem: Problem, policy: Floats, start: Floats | None = None) -
         # Sweeps cannot tell values that are infinite from those that settle slowly.
         exact = undiscounted.solve_values(problem, policy, start)
         return replace(exact, sweeps=_sweep(problem, policy).sweeps) if problem.textbook else exact
-    return _sweep(problem, policy) if problem.textbook else _shortcut(problem, policy, start)
+    if not problem.textbook:
+        return _shortcut(problem, policy, start)
+    swept = _sweep(problem, policy)
+    if swept.sweeps < problem.patience:
+        return swept
+    return replace(_shortcut(problem, policy, swept.values), sweeps=swept.sweeps)
 
 
 def residual_of(problem: Problem, policy: Floats, values: Floats) -> float:
@@ -38,7 +43,7 @@ def _sweep(problem: Problem, policy: Floats) -> Estimate:
         change = backup.sweep(model, gamma, policy, problem.table_to_read(values), values)
         sweeps += 1
         problem.show_sweep(sweeps, values, change)
-        if change <= residual_needed(problem, values) or (gamma == 1 and sweeps == PATIENCE):
+        if change <= residual_needed(problem, values) or sweeps == problem.patience:
             return Estimate(values, sweeps)
 
 

@@ -3,17 +3,26 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from grid._support.arrays import Floats
 from grid.mdp import undiscounted
 from grid.mdp.backup import Greedy
 from grid.mdp.error_bounds import TOLERANCE, proved_bound, rounding
-from grid.mdp.policies import as_actions, as_probabilities, one_hot
+from grid.mdp.infinite_values import (
+    InfiniteValueError,
+    UnfinishedError,
+    refuse_endless_gain,
+    require_finite_optimum,
+)
+from grid.mdp.policies import as_actions, one_hot
 from grid.mdp.policy_evaluation import find_values
 from grid.mdp.problem import LEAST_TOLERANCE, Problem, Round
 from grid.mdp.routes import break_ties, shortest_way_out
 from grid.mdp.solutions import Estimate, Solution
+
+_LEAST_GAINS = (1e-14, 1e-10)
+"""At γ = 1, relative to a value. A tiny gain at every step may add up to much, so all that rounding
+cannot explain are taken. If that lures the policy into too long a wait, the second size applies."""
 
 
 class PolicyRounds:
@@ -22,7 +31,7 @@ class PolicyRounds:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.mdp, self.gamma = problem, problem.mdp, problem.gamma
         if self.gamma == 1:
-            undiscounted.require_finite_optimum(self.mdp)
+            require_finite_optimum(self.mdp)
         # A gain that hides in the error of evaluation is lost at every step to come.
         self.error = max((problem.tolerance or TOLERANCE) * (1 - self.gamma) / 4, LEAST_TOLERANCE)
         self.evaluation = replace(problem, tolerance=self.error) if self.gamma < 1 else problem
@@ -30,24 +39,24 @@ class PolicyRounds:
         self.found: Estimate | None = None
         self.rounds, self.began_with_default = 0, False
         self.caution, self.residual = 1.0, np.inf
+        self.least_gain = _LEAST_GAINS[0]
+        self.policy: Floats = np.empty((0, 0))
+        """The last one that could be evaluated."""
 
-    def first_policy(self, given: ArrayLike | None) -> Floats:
-        if given is None:
-            self.began_with_default = True
+    def first_policy(self, given: Floats | None) -> Floats:
+        """The `given` one, unless it takes an action that has no finite value."""
+        if given is None or (given * ~self.mdp.legal)[~self.mdp.terminal].any():
+            self.began_with_default, self.found = True, None
             return one_hot(self.mdp, shortest_way_out(self.mdp, self.gamma))
-        return as_probabilities(self.mdp, given)
+        return np.asarray(given * self.mdp.legal)
 
     def evaluate(self, policy: Floats) -> Floats:
         last = self.found.values if self.found else None
         try:
             self.found = find_values(self.evaluation, policy, last)
-        except undiscounted.UnfinishedError:
-            # The user's first policy may never end, or lead to one that is too slow. If ours does
-            # so too, the fault is the MDP's own.
-            if self.began_with_default:
-                raise
-            policy = self.first_policy(None)
-            self.found = find_values(self.evaluation, policy)
+        except UnfinishedError as unfinished:
+            return self.evaluate(self._in_place_of_unfinished(unfinished))
+        self.policy = policy
         if last is not None and self.found.values.sum() <= last.sum():
             self.caution *= 2  # Nothing was gained, so rounding may be what changes the policy.
         self.rounds += 1
@@ -55,6 +64,19 @@ class PolicyRounds:
         if self.problem.trace:
             self.problem.trace(Round(self.rounds, self.greedy.actions.copy(), self.found.values))
         return self.found.values
+
+    def _in_place_of_unfinished(self, error: UnfinishedError) -> Floats:
+        """The policy to go on from, when the latest one never ends or is too slow to evaluate."""
+        endless = isinstance(error, InfiniteValueError)
+        if self.found and not endless and self.least_gain < _LEAST_GAINS[1]:
+            self.least_gain = _LEAST_GAINS[1]
+            return self.policy
+        if not self.began_with_default:
+            return self.first_policy(None)
+        if isinstance(error, InfiniteValueError):
+            # Only a circle that pays can improve on a policy that ends.
+            refuse_endless_gain(self.mdp, np.isin(np.arange(self.mdp.states), error.states))
+        raise error
 
     def improve(self, values: Floats) -> tuple[Floats, bool]:
         margin = self._margin(values)
@@ -75,7 +97,8 @@ class PolicyRounds:
         """An action that seems to gain less than this may owe it to the error of the values."""
         assert self.found is not None
         if self.gamma == 1:
-            return undiscounted.least_real_gain(self.mdp, self.found)
+            ahead = undiscounted.error_ahead(self.mdp, self.found)
+            return np.asarray(2 * ahead + self.least_gain * abs(values))
         if self.found.error is not None:
             return 2 * self.found.error
         noise = rounding(self.mdp, float(abs(values).max()))

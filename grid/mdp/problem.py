@@ -44,7 +44,7 @@ class Problem:
         require_number("gamma", self.gamma, 0, 1)
         object.__setattr__(self, "gamma", float(self.gamma))  # An int would compile kernels anew.
         if self.tolerance is not None:
-            require_number("tolerance", self.tolerance, LEAST_TOLERANCE, 1e15)
+            require_number("tolerance", self.tolerance, LEAST_TOLERANCE, 1e300)
         if self.sweep is not None:
             require_choice("the sweep", self.sweep, SWEEPS)
         if self.trace and not callable(self.trace):
@@ -54,6 +54,12 @@ class Problem:
     def textbook(self) -> bool:
         """Whether to sweep from zeros, state by state, with no shortcut."""
         return bool(self.sweep or self.trace)
+
+    @property
+    def patience(self) -> int:
+        """The textbook's sweeps may crawl, and at γ = 1 never settle. After this many of them, a
+        faster method finishes the job."""
+        return 2000 if self.gamma == 1 else 50_000
 
     def table_to_read(self, values: Floats) -> Floats:
         """An in-place sweep reads the table that it writes. Any other reads a copy."""

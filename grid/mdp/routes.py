@@ -50,6 +50,8 @@ def search_from_exits(mdp: MDP, gamma: float, allowed: Bools, or_rest: bool = Fa
     go on for ever at no cost.
     """
     pairs = mdp.exits[allowed.ravel()[mdp.exits]]
+    if gamma == 1:  # Of equally good exits the likeliest comes first, or ending could take ages.
+        pairs = pairs[np.argsort(-mdp.exit_chance[allowed.ravel()[mdp.exits]], kind="stable")]
     wandering = wandering_value(mdp, gamma)
     worth = mdp.model.reward
     if wandering and gamma < 1 and not mdp.deterministic:

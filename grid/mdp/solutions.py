@@ -31,6 +31,7 @@ class Values(Shown, view="grid.show.mdp_view:ValuesView"):
     mdp: MDP
     gamma: float
     values: Floats
+    """At γ = 1: ±inf, or NaN, for a state that collects rewards without end."""
     iterations: int
     """Sweeps, or the rounds of policy iteration."""
     error_bound: float | None
@@ -42,7 +43,12 @@ class Values(Shown, view="grid.show.mdp_view:ValuesView"):
     def q(self) -> Floats:
         """By state and action; -inf where the action is not legal."""
         ahead = self.values if self.next_values is None else self.next_values
-        return action_values(self.mdp, ahead, self.gamma)
+        return _action_values(self.mdp, ahead, self.gamma)
+
+    @property
+    def start_value(self) -> float:
+        starts = np.flatnonzero(self.mdp.start)
+        return float(self.mdp.start[starts] @ self.values[starts])
 
     def value(self, state: Any) -> float:
         """The value of a state as the user knows it, such as one given to `MDP.from_function`."""
@@ -82,6 +88,10 @@ def as_values(mdp: MDP, values: ArrayLike) -> Floats:
 
 def action_values(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:
     """Q(s, a) = r + γ Σ p(s'|s, a) V(s')"""
+    return _action_values(mdp, as_values(mdp, values), float(gamma))
+
+
+def _action_values(mdp: MDP, values: Floats, gamma: float) -> Floats:
     q = np.empty((mdp.states, mdp.actions))
-    fill_action_values(mdp.model, float(gamma), as_values(mdp, values), q)
+    fill_action_values(mdp.model, gamma, values, q)
     return q

@@ -1,72 +1,27 @@
-"""What γ = 1 needs: values may be infinite, and sweeps may crawl or settle on a wrong answer."""
+"""What γ = 1 needs: linear solves, since sweeps may crawl or settle on a wrong answer."""
 
 import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
-from grid._support.errors import InputError
 from grid.mdp.backup import BEST, EPSILON, sweep
 from grid.mdp.error_bounds import residual_needed
 from grid.mdp.fast.chains import Chain, chain_of, sweep_chain
 from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import suits_outward_sweeps
+from grid.mdp.infinite_values import UnfinishedError, require_finite_values
 from grid.mdp.model import MDP, NO_ACTION
 from grid.mdp.policies import is_certain
 from grid.mdp.problem import Problem
-from grid.mdp.reachability import endless_actions, search_back
-from grid.mdp.routes import outward_order, resting_actions, search_from_exits
+from grid.mdp.routes import outward_order, resting_actions
 from grid.mdp.solutions import Estimate
 
-_MOST_STEPS = 1e9
-"""Rounding error adds up over an episode. Past this length it would reach the sixth digit."""
+_MANY_STEPS, _MOST_STEPS = 1e9, 1e13
+"""Rounding error adds up over an episode. Past the first length it would reach the sixth digit,
+so values are refined. Past the second, refining no longer converges."""
+_REFINEMENTS = 6
 _FEW_SWEEPS = 8
 _MOST_ERROR = 1e-6
 """Relative to a value. Past it, a large value elsewhere is swamping this one."""
-_LEAST_GAIN = 1e-10
-"""Relative to a value. Smaller gains would only lure the policy into ever longer waits."""
-
-
-class UnfinishedError(InputError):
-    """At γ = 1, episodes never end, or take too long for their values to be computed."""
-
-
-class InfiniteValueError(UnfinishedError):
-    """At γ = 1, `states` collect rewards without end."""
-
-    def __init__(self, message: str, states: Ints) -> None:
-        super().__init__(message)
-        self.states = states
-
-
-def _refuse_infinite(mdp: MDP, infinite: Bools, problem: str) -> None:
-    if infinite.any():
-        states = np.flatnonzero(infinite)
-        raise InfiniteValueError(
-            f"at gamma 1 the values are infinite: from {mdp.name_states(states)}, {problem}. "
-            "Use a gamma below 1",
-            states,
-        )
-
-
-def require_finite_optimum(mdp: MDP) -> None:
-    gaining = endless_actions(mdp, mdp.model.reward > 0) != NO_ACTION
-    _refuse_infinite(mdp, gaining, "an agent can gain for ever and never finish")
-    trapped = np.isinf(search_from_exits(mdp, 1, mdp.legal, or_rest=True).distance)
-    _refuse_infinite(mdp, trapped & ~mdp.terminal, "no policy can ever finish")
-
-
-def _classify(mdp: MDP, policy: Floats) -> tuple[Bools, Bools]:
-    """The states where `policy` will never be paid again, and those with no finite value."""
-    played = policy > 0
-
-    def can_reach(pairs: Bools) -> Bools:
-        return np.isfinite(search_back(mdp, played, np.flatnonzero(pairs & played)).distance)
-
-    finishing = can_reach(~mdp.staying)
-    if np.all(finishing | mdp.terminal):
-        return mdp.terminal, np.zeros(mdp.states, bool)
-    idle = ~can_reach(mdp.model.reward != 0)
-    stuck = ~(finishing | idle | can_reach(idle[:, None]))
-    return idle, can_reach(stuck[:, None])
 
 
 def rest_where_better(mdp: MDP, actions: Ints, values: Floats) -> tuple[Ints, bool]:
@@ -100,6 +55,11 @@ def solve_values(problem: Problem, policy: Floats, start: Floats | None) -> Esti
     if system.is_factorised or (swamped and suits_outward_sweeps(mdp)):
         values = system.solve_directly(chain.reward)
         error = system.solve_directly(chain.stretch * _residuals(mdp, policy, values))
+    if horizon > _MANY_STEPS:
+        if not system.is_factorised:
+            raise _too_slow(_MANY_STEPS)
+        for _ in range(_REFINEMENTS):
+            values += system.solve_directly(chain.stretch * _shortfalls(mdp, policy, values))
     return Estimate(values, 0, error, horizon)
 
 
@@ -114,8 +74,7 @@ def _finishing_chain(mdp: MDP, policy: Floats) -> tuple[Chain, Bools]:
             sweep_chain(chain, may_end, reached, reached)
             if np.all((reached > 0) | mdp.terminal):
                 return chain, mdp.terminal
-    idle, infinite = _classify(mdp, policy)
-    _refuse_infinite(mdp, infinite, "the policy may never finish")
+    idle = require_finite_values(mdp, policy)
     directed = large and suits_outward_sweeps(mdp) and is_certain(mdp, policy)
     order = outward_order(mdp, 1, policy > 0) if directed else mdp.successors_first
     return chain_of(mdp, 1.0, policy, order[~idle[order]]), idle
@@ -134,11 +93,15 @@ def _most_steps(system: LinearSystem, idle: Bools) -> Floats:
     except np.linalg.LinAlgError:
         sound = False
     if not sound:
-        raise UnfinishedError(
-            f"at gamma 1 the policy takes over {_MOST_STEPS:.0e} steps to finish, so rounding "
-            "would spoil its values. Use a gamma below 1"
-        )
+        raise _too_slow(_MOST_STEPS)
     return steps / 0.9
+
+
+def _too_slow(steps: float) -> UnfinishedError:
+    return UnfinishedError(
+        f"at gamma 1 the policy takes over {steps:.0e} steps to finish, so rounding "
+        "would spoil its values. Use a gamma below 1"
+    )
 
 
 def _residuals(mdp: MDP, policy: Floats, values: Floats) -> Floats:
@@ -147,9 +110,21 @@ def _residuals(mdp: MDP, policy: Floats, values: Floats) -> Floats:
     return np.asarray(abs(backed_up - values) + 4 * EPSILON * abs(values))
 
 
-def least_real_gain(mdp: MDP, found: Estimate) -> Floats:
-    """For each state, the least gain that cannot be owed to the errors of the values ahead."""
+def _shortfalls(mdp: MDP, policy: Floats, values: Floats) -> Floats:
+    """r + Σ p (V(s') - V(s)) for each state. Differences keep the digits that a backup would
+    lose, where the chance of ending is as small as a rounding error."""
+    model = mdp.model
+    pair = np.repeat(np.arange(policy.size), np.diff(model.first_outcome))
+    changes = model.probability * (values[model.successor] - values[pair // mdp.actions])
+    by_pair: Floats = np.where(policy > 0, model.reward, 0.0).ravel()
+    by_pair += np.bincount(pair, changes, policy.size)
+    by_pair[mdp.exits] -= mdp.exit_chance * values[mdp.exits // mdp.actions]
+    return np.asarray((policy * by_pair.reshape(policy.shape)).sum(axis=1))
+
+
+def error_ahead(mdp: MDP, found: Estimate) -> Floats:
+    """For each state, how far off an action's value may be, through the values that follow it."""
     unpaid = mdp.model._replace(reward=np.zeros_like(mdp.model.reward))
-    error_ahead = np.empty(mdp.states)
-    sweep(unpaid, 1.0, BEST, np.asarray(found.error), error_ahead)
-    return np.asarray(2 * error_ahead + _LEAST_GAIN * abs(found.values))
+    errors = np.empty(mdp.states)
+    sweep(unpaid, 1.0, BEST, np.asarray(found.error), errors)
+    return errors

@@ -3,9 +3,9 @@
 import numpy as np
 
 from grid._support.arrays import Floats
-from grid.mdp import undiscounted
 from grid.mdp.backup import Greedy
-from grid.mdp.error_bounds import PATIENCE, proved_bound, residual_needed
+from grid.mdp.error_bounds import proved_bound, residual_needed
+from grid.mdp.infinite_values import require_finite_optimum
 from grid.mdp.problem import Problem
 from grid.mdp.routes import break_ties
 from grid.mdp.solutions import Solution
@@ -18,7 +18,7 @@ class ValueSweeps:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.mdp, self.gamma = problem, problem.mdp, problem.gamma
         if self.gamma == 1:
-            undiscounted.require_finite_optimum(self.mdp)
+            require_finite_optimum(self.mdp)
         self.greedy = Greedy(self.mdp, self.gamma, mark_ties=self.breaks_ties)
         self.sweeps = 0
 
@@ -38,7 +38,7 @@ class ValueSweeps:
         )
 
     def _no_use_going_on(self, values: Floats, change: float) -> bool:
-        return self.gamma == 1 and self.sweeps == PATIENCE
+        return self.sweeps == self.problem.patience
 
     def skip_ahead(self, values: Floats, change: float) -> Floats:
         return values
@@ -47,5 +47,6 @@ class ValueSweeps:
         actions = self.greedy.actions
         if self.breaks_ties:
             actions = break_ties(self.mdp, self.gamma, self.greedy.best, actions, keep=False)
-        bound = proved_bound(self.problem, values, change)
+        gave_up = self.problem.textbook and self.sweeps == self.problem.patience
+        bound = None if gave_up else proved_bound(self.problem, values, change)
         return Solution(self.mdp, self.gamma, values, self.sweeps, bound, actions)

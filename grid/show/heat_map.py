@@ -26,6 +26,7 @@ def colour_scale(world: GridWorld, tables: list[Floats]) -> Floats:
     """
     free = world.kind == FREE
     values = np.concatenate([table.reshape(world.shape)[free] for table in tables])
+    values = values[np.isfinite(values)]
     if max(world.shape) <= _MOST_NUMBERED:
         scale = np.linspace(values.min(), values.max(), 5)
     else:

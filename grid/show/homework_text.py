@@ -7,7 +7,7 @@ from grid._support.words import counted
 from grid.show import text_tables
 from grid.worlds.homework import PolicyCheck, ValueCheck
 from grid.worlds.results import Result
-from grid.worlds.world import ACTIONS, State
+from grid.worlds.world import ACTIONS, CONVENTIONS, State
 
 _MOST_LISTED = 4
 
@@ -17,6 +17,13 @@ def verdicts(result: Result) -> list[str]:
     policy, values, sentences = result.check, result.value_check, []
     if values and values.right:
         sentences.append("The table of values is right, to the decimals that it gives.")
+    elif values and values.fits_rewards_on:
+        other = values.fits_rewards_on
+        sentences.append(
+            f"The table of values is right if rewards are on {other}: {CONVENTIONS[other]}.\n"
+            f"If that is meant, add --rewards-on {other}. With rewards on "
+            f"{result.world.rewards_on}, it is wrong in {_cells(values.wrong)}."
+        )
     elif values:
         sentences.append(f"The table of values is wrong in {_cells(values.wrong)}.")
     if policy and policy.optimal:

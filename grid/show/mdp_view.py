@@ -23,7 +23,7 @@ class ValuesView(View[Values]):
         steps = f", horizon {len(result.policies):,}" if isinstance(result, HorizonSolution) else ""
         return (
             f"{counted(result.mdp.states, 'state')}, gamma {result.gamma:.15g}{steps}, "
-            f"value of the start {result.values @ result.mdp.start:.6g}"
+            f"value of the start {result.start_value:.6g}"
         )
 
     def text(self) -> str:
@@ -74,7 +74,13 @@ class ValuesView(View[Values]):
     def _footer(self) -> str:
         more = self.result.mdp.states - _MOST_LISTED
         unlisted = f"... and {more:,} more; rows() has them all.\n" if more > 0 else ""
-        return f"{unlisted}\n{accuracy(self.result.error_bound)}"
+        result, lines = self.result, [unlisted, accuracy(self.result.error_bound)]
+        if (limit := result.mdp.step_limit) and result.next_values is None:
+            lines.append(
+                f"The environment's limit of {counted(limit, 'step')} does not apply to these "
+                f"values; backward_induction(mdp, gamma, {limit}) plans for it."
+            )
+        return "\n".join(lines)
 
 
 def _cell(value: object) -> str:

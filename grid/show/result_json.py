@@ -24,6 +24,8 @@ def result_as_json(result: Result, with_q: bool) -> dict[str, Any]:
         "gamma": world.gamma,
         "slip": world.slip,
         "step_reward": world.step_reward,
+        "rewards_on": world.rewards_on,
+        "infinite_cells": np.argwhere(result.infinite),
         "method": result.method,
         "sweep": result.sweep,
         "horizon": result.horizon,
@@ -37,6 +39,7 @@ def result_as_json(result: Result, with_q: bool) -> dict[str, Any]:
         report["suboptimal_cells"] = result.check and np.argwhere(result.check.wrong)
     if result.value_check:
         report["values_right"] = result.value_check.right
+        report["values_fit_rewards_on"] = result.value_check.fits_rewards_on
         report["wrong_values"] = np.argwhere(result.value_check.wrong)
     return report
 
@@ -60,7 +63,7 @@ def walk_as_json(walk: Walk) -> dict[str, Any]:
 
 def _with_nulls(values: Floats) -> Any:
     table = values.astype(object)
-    table[np.isnan(values)] = None
+    table[~np.isfinite(values)] = None
     return table.tolist()
 
 

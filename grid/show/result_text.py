@@ -3,12 +3,12 @@
 import numpy as np
 
 from grid._support.words import counted
-from grid.mdp.error_bounds import PATIENCE
-from grid.mdp.problem import Round, Sweep
+from grid.mdp.backup import EPSILON
+from grid.mdp.problem import Problem, Round, Sweep
 from grid.mdp.solutions import HorizonSolution
 from grid.show import text_tables
 from grid.show.homework_text import policy_faults, value_faults, verdicts
-from grid.worlds.results import Result
+from grid.worlds.results import Result, lay_out
 from grid.worlds.terrain import END, FREE, WALL
 from grid.worlds.world import ACTIONS, GridWorld
 
@@ -19,10 +19,11 @@ _ELSEWHERE = "use --plot, --out or --json"
 def world_text(world: GridWorld) -> str:
     bump = f", bump reward {world.bump_reward:g}" if world.bump_reward else ""
     actions = "" if world.actions == ACTIONS else f", actions {' and '.join(world.actions)}"
+    convention = ", rewards on states" * (world.rewards_on == "states")
     lines = [
         world.summary,
         f"gamma {world.gamma:.15g}, slip {world.slip:.4g}, "
-        f"step reward {world.step_reward:g}{bump}{actions}",
+        f"step reward {world.step_reward:g}{bump}{actions}{convention}",
     ]
     if not np.any(world.kind == END) and not world.teleports:
         lines.append("No cell of this map ends the episode; --goal ROW,COL adds one that does.")
@@ -35,7 +36,8 @@ def event_text(world: GridWorld, event: Sweep | Round) -> str:
         heading, actions = f"Sweep {event.number}: largest change {event.change:.4g}", None
     else:
         heading, actions = f"== Round {event.number}: the policy and its values ==", event.policy
-    return "\n".join([heading, *text_tables.fitting_tables(world, event.values, actions)[0]])
+    values = lay_out(world, event.values)
+    return "\n".join([heading, *text_tables.fitting_tables(world, values, actions)[0]])
 
 
 def result_text(result: Result, with_q: bool = False) -> str:
@@ -66,6 +68,9 @@ def opening(result: Result) -> str:
         value = 0  # Only rounding keeps it from being that.
     whose = "the best policy" if result.evaluated is None else "this policy"
     worth = f"Value of the start {start}: {value:.6g}, with {whose}."
+    if result.infinite.any():
+        cells = result.world.mdp.name_states(np.flatnonzero(result.infinite))
+        worth += f"\nThere is no finite value in {cells}, where rewards go on for ever."
     return "\n".join([*verdicts(result), worth, world_text(result.world)])
 
 
@@ -94,16 +99,17 @@ def _effort(result: Result) -> str:
             f"\nThese were the textbook's {result.sweep} sweeps, from zeros."
             "\nWithout a trace, an animation or --sweep, a faster method needs fewer."
         )
-    if result.sweep and result.world.gamma == 1 and not result.horizon:
-        text += f"\nAt gamma 1 a linear solve finishes what {PATIENCE:,} sweeps leave unsettled."
+        patience = Problem(result.world.mdp, result.world.gamma).patience
+        if result.world.gamma**patience > EPSILON:  # Otherwise they have surely settled by then.
+            text += f"\nSuch a method finished anything that {patience:,} sweeps left unsettled."
     return text
 
 
 def _summary(result: Result) -> str:
     kind = result.world.kind
-    values = result.values[kind == FREE]
+    values = result.values[(kind == FREE) & ~result.infinite]
     return (
-        f"{len(values):,} free cells, {np.sum(kind == END):,} terminal, "
+        f"{np.sum(kind == FREE):,} free cells, {np.sum(kind == END):,} terminal, "
         f"{np.sum(kind >= WALL):,} blocked.\n"
         f"Values run from {values.min():.6g} to {values.max():.6g}; "
         f"their mean is {values.mean():.6g}.\n"

@@ -57,7 +57,7 @@ def label(world: GridWorld, state: State) -> str | None:
 def value_table(world: GridWorld, values: Floats, most_width: int | None = None) -> str:
     """With up to four decimals: as few as the values need, or as fit in `most_width`."""
     values = values.reshape(world.shape)
-    shown = values[world.kind < WALL]
+    shown = values[(world.kind < WALL) & np.isfinite(values)]
     largest = np.abs(shown).max()
     needed = next((n for n in range(4) if np.allclose(shown, shown.round(n), 0, 5e-5)), 4)
     for decimals in range(

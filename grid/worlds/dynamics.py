@@ -16,6 +16,7 @@ class Land(NamedTuple):
 
     kind: Ints
     payoff: Floats
+    payoff_on_leaving: Floats
     wind: Ints
     teleport_to: Ints
     """By row and column: the number of the destination, or -1."""
@@ -37,7 +38,8 @@ class Choices(NamedTuple):
 def landing(land: Land, row: int, column: int, direction: int) -> tuple[int, int, float]:
     """Where one move in `direction` ends, and what it pays."""
     down, across = STEPS[direction]
-    reward = land.step_reward
+    leaving = land.payoff_on_leaving[row, column] if len(land.payoff_on_leaving) else 0.0
+    reward = land.step_reward + leaving
     if len(land.teleport_to) and land.teleport_to[row, column] >= 0:
         to_row, to_column = divmod(int(land.teleport_to[row, column]), land.kind.shape[1])
         reward += land.teleport_pay[row, column]
@@ -54,7 +56,7 @@ def landing(land: Land, row: int, column: int, direction: int) -> tuple[int, int
     if to_row == row and to_column == column and (down != 0 or across != 0):
         reward += land.bump_reward
     if land.kind[to_row, to_column] == CLIFF:
-        return land.home[0], land.home[1], CLIFF_REWARD
+        return land.home[0], land.home[1], CLIFF_REWARD + leaving
     return to_row, to_column, reward + land.payoff[to_row, to_column]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grid._support.arrays import Bools, Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints, largest_finite
 from grid._support.errors import InputError
 from grid.mdp.algorithms import value_iteration
 from grid.mdp.finite_horizon import backward_induction
@@ -36,6 +36,8 @@ class PolicyCheck:
 class ValueCheck:
     given: Floats
     wrong: Bools
+    fits_rewards_on: str | None = None
+    """If it is wrong: the other convention, "moves" or "states", should that make it right."""
 
     @property
     def right(self) -> bool:
@@ -52,23 +54,27 @@ def check_policy(
     except InputError:
         return None
     # Without a proved bound, the values are those of a policy that no action beats by this much.
-    margin = 4 * (best.error_bound or 1e-9 * max(1.0, float(abs(best.values).max())))
-    loss = np.sum(policy * (best.values[:, None] - np.where(policy > 0, best.q, 0)), axis=1)
-    if not np.any(loss > margin):
+    margin = 4 * (best.error_bound or 1e-9 * max(1.0, largest_finite(best.values)))
+    judged = np.isfinite(best.values) & ~mdp.terminal  # Elsewhere no action is better than another.
+    played = (policy > 0) & judged[:, None]
+    best_values = np.where(judged, best.values, 0)
+    loss = np.sum(policy * (best_values[:, None] - np.where(played, best.q, 0)), axis=1)
+    if not np.any(loss > margin) and (gamma == 1 or horizon):
         # At γ = 1 each step of a circle can tie with the best, and with a horizon the best action
         # may change from step to step. Then only the values show what is lost.
-        shortfall = best.values - np.nan_to_num(values.ravel())
-        loss = np.where(mdp.terminal, 0, shortfall) if gamma == 1 or horizon else loss
+        loss = best_values - np.where(judged, np.nan_to_num(values.ravel(), nan=-np.inf), 0)
         margin += error
     tables = best.values, best.policy, loss > margin, loss
     return PolicyCheck(*(np.reshape(table, world.shape) for table in tables))
 
 
 def check_values(world: GridWorld, given: Floats, decimals: Ints, truth: Floats) -> ValueCheck:
-    """A value is right if the truth rounds to it. Only free cells count."""
-    free = world.kind == FREE
+    """A value is right if the truth rounds to it. Only free cells with a finite one count."""
+    free = (world.kind == FREE) & np.isfinite(truth)
     largest = max(float(abs(truth[free]).max()), 1e-6)
     # Among values with more decimals, 0.9 is short for 0.90.
     places = np.maximum(decimals, min(int(decimals[free].max()), 2))
     allowance = np.clip(0.5 * 10.0**-places, _LEAST_ALLOWANCE * largest, _MOST_ALLOWANCE * largest)
-    return ValueCheck(given, free & ~(abs(given - truth) <= allowance * (1 + 1e-6)))
+    return ValueCheck(
+        given, free & ~(abs(given - np.where(free, truth, 0)) <= allowance * (1 + 1e-6))
+    )

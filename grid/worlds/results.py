@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grid._support.arrays import Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints, largest_finite
 from grid._support.files import PathLike, atomic_write, check_output
 from grid._support.shown import Shown
 from grid.mdp.solutions import HorizonSolution, Values
@@ -39,6 +39,11 @@ class Result(Shown, view="grid.show.views:ResultView"):
         return lay_out(self.world, self.found.values)
 
     @property
+    def infinite(self) -> Bools:
+        """The cells that, at γ = 1, collect rewards without end."""
+        return np.asarray(~np.isfinite(self.found.values)).reshape(self.world.shape)
+
+    @property
     def iterations(self) -> int:
         return self.found.iterations
 
@@ -61,15 +66,17 @@ class Result(Shown, view="grid.show.views:ResultView"):
     @cached_property
     def q(self) -> Floats:
         """By row, column and action; NaN on walls and cliffs, and for an illegal action."""
-        q = self.found.q.reshape(*self.world.shape, -1)
-        return np.where(np.isnan(self.values)[..., None] | np.isinf(q), np.nan, q)
+        world = self.world
+        illegal = np.isinf(world.mdp.model.reward).reshape(*world.shape, -1)
+        q = self.found.q.reshape(illegal.shape) + world.exit_values[..., None]
+        return np.where((world.kind >= WALL)[..., None] | illegal, np.nan, q)
 
     @cached_property
     def check(self) -> PolicyCheck | None:
         """How the evaluated policy compares with the optimum, if that is finite."""
         if self.evaluated is None:
             return None
-        error = self.error_bound or 1e-6 * float(abs(self.found.values).max())
+        error = self.error_bound or 1e-6 * largest_finite(self.found.values)
         return check_policy(self.world, self.evaluated, self.values, error, self.horizon)
 
     def save(self, path: PathLike, force: bool = False, q: bool = False) -> None:
@@ -86,7 +93,7 @@ class Result(Shown, view="grid.show.views:ResultView"):
 
 
 def lay_out(world: GridWorld, values: Floats) -> Floats:
-    table = values.reshape(world.shape) + 0.0  # Adding 0 turns -0.0 into 0.0.
+    table = values.reshape(world.shape) + world.exit_values  # Adding 0 also turns -0.0 into 0.0.
     table[world.kind >= WALL] = np.nan
     return table
 

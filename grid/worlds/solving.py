@@ -1,6 +1,7 @@
 """`solve` and `evaluate`: planning on a map, with the answers laid out like it."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypedDict, Unpack
 
@@ -17,7 +18,7 @@ from grid.worlds.homework import check_values
 from grid.worlds.legend import LegendLike
 from grid.worlds.maps import CellLike, PolicyLike, WorldLike, load_policy, load_values, load_world
 from grid.worlds.results import Result
-from grid.worlds.world import GridWorld
+from grid.worlds.world import CONVENTIONS, GridWorld
 
 METHODS = ("value-iteration", "policy-iteration")
 
@@ -28,6 +29,7 @@ class WorldSettings(TypedDict, total=False):
     gamma: float | None
     slip: float | None
     step_reward: float | None
+    rewards_on: str | None
 
 
 class WorldOptions(WorldSettings, total=False):
@@ -116,9 +118,17 @@ def evaluate(
         name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else ""
         how = "policy-evaluation", _sweep_used(sweep, trace, horizon), horizon
         result = Result(world, found, actions, *how, chances, name)
-    return (
-        replace(result, value_check=check_values(world, *given, result.values)) if given else result
-    )
+    if given is None:
+        return result
+    check = check_values(world, *given, result.values)
+    if not check.right:
+        (other,) = CONVENTIONS.keys() - {world.rewards_on}
+        with suppress(InputError):  # Under the other convention there may be no finite values.
+            there = world.with_settings(rewards_on=other)
+            truth = evaluate(there, "optimal" if policy is None else policy, horizon=horizon).values
+            if check_values(there, *given, truth).right:
+                check = replace(check, fits_rewards_on=other)
+    return replace(result, value_check=check)
 
 
 def _sweep_used(sweep: str | None, trace: Trace | None, horizon: int | None) -> str | None:

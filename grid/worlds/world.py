@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,11 @@ __all__ = ["ACTIONS", "CLIFF", "END", "FREE", "WALL", "GridWorld", "Outcome", "S
 State: TypeAlias = tuple[int, int]
 
 ACTIONS = ("up", "right", "down", "left")
+CONVENTIONS = {
+    "moves": "V(s) = max E[r + gamma V(s')]",
+    "states": "U(s) = R(s) + gamma max E[U(s')]",
+}
+"""What rewards are paid for: as in Sutton and Barto, or as in Russell and Norvig."""
 
 
 class Outcome(NamedTuple):
@@ -54,9 +59,12 @@ class GridWorld:
     """Where a fall from the cliff returns to; by default the start."""
     notes: tuple[str, ...] = ()
     """On how the map was read, such as which lines were skipped."""
+    rewards_on: str = "moves"
+    """With "states", a cell pays for being in it, so an exit pays a step after it is entered."""
 
     def __post_init__(self) -> None:
         require_number("gamma", self.gamma, 0, 1)
+        require_choice("what rewards are on", self.rewards_on, CONVENTIONS)
         require_number("slip", self.slip, 0, 1)
         require_number("the step reward", self.step_reward, -MOST_REWARD, MOST_REWARD)
         require_number("the bump reward", self.bump_reward, -MOST_REWARD, MOST_REWARD)
@@ -116,16 +124,19 @@ class GridWorld:
         gamma: float | None = None,
         slip: float | None = None,
         step_reward: float | None = None,
+        rewards_on: str | None = None,
     ) -> "GridWorld":
         """The same map under other settings. None keeps a setting."""
-        if gamma is slip is step_reward is None:
-            return self
-        return replace(
-            self,
-            gamma=self.gamma if gamma is None else gamma,
-            slip=self.slip if slip is None else slip,
-            step_reward=self.step_reward if step_reward is None else step_reward,
-        )
+        given = {"gamma": gamma, "slip": slip, "step_reward": step_reward, "rewards_on": rewards_on}
+        changed: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
+        return replace(self, **changed) if changed else self
+
+    @property
+    def exit_values(self) -> Floats:
+        """What each exit is itself worth, by row and column. Only rewards on states give it any."""
+        if self.rewards_on == "moves":
+            return np.broadcast_to(0.0, self.shape)
+        return np.where(self.kind == END, self.payoff, 0.0)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -205,9 +216,14 @@ class GridWorld:
         wind = np.zeros((0, 0, 2), np.int8) if self.wind is None else self.wind
         row, column = self.home or self.start
         rewards = float(self.step_reward), float(self.bump_reward)
+        on_arrival = self.payoff
+        on_leaving: Floats = np.zeros((0, 0))
+        if self.rewards_on == "states":
+            on_arrival, on_leaving = self.gamma * self.exit_values, self.payoff
         return Land(
             self.kind,
-            self.payoff,
+            on_arrival,
+            on_leaving,
             wind,
             teleport_to,
             teleport_pay,

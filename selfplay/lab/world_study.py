@@ -43,7 +43,8 @@ def control_study(world: World, plans: list[Plan]) -> Study:
 def prediction_study(world: World, plans: list[Plan]) -> Study:
     assert world.followed is not None
     for gamma in _gammas(plans):
-        evaluate_policy(world.mdp, world.followed, gamma)  # Refuses infinite values now.
+        # Episodes start anywhere, so this refuses any infinite value, before the training.
+        evaluate_policy(replace(world.mdp, start=world.start), world.followed, gamma)
     error = Measure(
         "rms_error", lambda run: run.curves["rms_error"][-1], False, ".3g", limits=(0, np.inf)
     )

@@ -25,7 +25,7 @@ def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced
         answer = f"plays optimally from the start, and earns exactly {earned:.6g}"
     else:
         answer = f"earns exactly {earned:.6g} from the start, where the optimum is {optimum:.6g}"
-    if not np.isclose(optimum, world.start @ best.values, rtol=1e-4):
+    if not np.isclose(optimum, best.start_value, rtol=1e-4):
         answer += f", in episodes of at most {counted(world.step_limit, 'step')}"
     report.add(say, f"{agent.name} {answer}.", "bold")
     episodes = counted(agent.episodes[-1], "episode")

@@ -144,3 +144,46 @@ def test_rewards_by_outcome_reach_the_learner_and_the_users_arrays_are_untouched
 def test_a_bandit_whose_rewards_average_nothing_is_not_terminal():
     mdp = MDP.from_gymnasium([[[(0.5, 0, 1, True), (0.5, 0, -1, True)]]])
     assert mdp.outcomes.reward.tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("solve", [grid.value_iteration, grid.policy_iteration])
+@pytest.mark.parametrize("gamma", [0.5, 1])
+@pytest.mark.parametrize("loops", [0, 1])
+def test_rewards_by_state_count_in_terminal_states_too(solve, gamma, loops):
+    line = np.zeros((5, 2, 5))
+    line[[1, 2, 3], 0, [0, 1, 2]] = line[[1, 2, 3], 1, [2, 3, 4]] = 1
+    line[0, :, 0] = line[4, :, 4] = loops
+    mdp = MDP.from_arrays(line, [-2, -0.1, -0.1, -0.1, 3], terminal=[0, 4])
+    utilities = [3]
+    for _ in range(3):
+        utilities.insert(0, -0.1 + gamma * utilities[0])
+    solution = solve(mdp, gamma)
+    assert solution.values == pytest.approx([-2, *utilities])
+    assert (solution.policy[1:4].tolist(), mdp.start.argmax()) == ([1, 1, 1], 1)
+    assert grid.evaluate_policy(mdp, [-1, 1, 1, 1, -1], gamma).values == pytest.approx(
+        solution.values
+    )
+
+
+def test_an_environment_that_its_table_does_not_describe_is_refused():
+    gymnasium = pytest.importorskip("gymnasium")
+    lake = gymnasium.make("FrozenLake-v1")
+
+    class Shaped(type(lake.unwrapped)):
+        def step(self, action):
+            state, reward, *rest = super().step(action)
+            return state, reward - 0.01, *rest
+
+    taxi = max(name for name in gymnasium.registry if name.startswith("Taxi"))
+    refused = {
+        "TransformReward": gymnasium.wrappers.TransformReward(lake, lambda reward: 10 * reward),
+        "Shaped": Shaped(),
+        "fickle_passenger": gymnasium.make(taxi),
+    }
+    refused["fickle_passenger"].unwrapped.fickle_passenger = True
+    for cause, environment in refused.items():
+        with pytest.raises(InputError, match=f"does not describe.*{cause}"):
+            MDP.from_gymnasium(environment)
+    watched = MDP.from_gymnasium(gymnasium.wrappers.RecordEpisodeStatistics(lake))
+    assert "limit of 100 steps does not apply" in str(grid.value_iteration(watched, 0.9))
+    assert "does not apply" not in str(grid.backward_induction(watched, 1, 100))

@@ -82,3 +82,27 @@ def test_values_are_checked_against_the_policy_given():
 def test_a_faulty_table_of_values_is_refused(run):
     Path("v.txt").write_text(VALUES.replace("0.59", "nan"))
     assert "row 1, column 1: 'nan' is not a value" in run("grid evaluate maze --values v.txt").err
+
+
+def test_rewards_on_states_are_russell_and_norvigs_utilities():
+    world = grid.parse_map("S ~-2 . +1\n. # . -1").with_settings(0.8, 0.2, -0.04)
+    utility = np.zeros(world.shape)
+    for _ in range(200):
+        for cell in map(tuple, np.argwhere(world.kind < 2)):
+            ahead = [
+                sum(chance * utility[to] for chance, to, _ in world.outcomes(cell, action))
+                for action in world.legal_actions(cell)
+            ]
+            utility[cell] = world.payoff[cell] + (-0.04 + 0.8 * max(ahead) if ahead else 0)
+    found = grid.solve(world, rewards_on="states").values
+    np.testing.assert_allclose(np.nan_to_num(found), utility, atol=1e-6)
+
+
+def test_values_that_fit_the_other_convention_are_told_so(run):
+    Path("m.txt").write_text("gamma=0.5 step-reward=-0.1\nS . +2")
+    Path("v.txt").write_text("0.35 0.90 2")
+    command = "grid evaluate m.txt --values v.txt"
+    assert run(command).out.startswith("The table of values is right if rewards are on states")
+    assert run(f"{command} --rewards-on states --json").json["values_right"]
+    Path("v.txt").write_text("0.55 0.90 2")
+    assert run(command).out.startswith("The table of values is wrong")

@@ -106,7 +106,7 @@ def test_a_policy_that_never_finishes_is_named_or_repaired():
 
 @every_method
 @pytest.mark.parametrize(
-    ("text", "step_reward", "cell"), [("G.#.", -1, r"cell \(0, 3\)"), ("G.", 1, r"cell \(0, 1\)")]
+    ("text", "step_reward", "cell"), [("G.#S", -1, r"cell \(0, 3\)"), ("G.", 1, r"cell \(0, 1\)")]
 )
 def test_infinite_optimal_values_are_named(text, step_reward, cell, method):
     with pytest.raises(InfiniteValueError, match=cell):

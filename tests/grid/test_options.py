@@ -11,6 +11,7 @@ ON_ANY_COMMAND = [
     ("", "--gamma 0.5"),
     ("", "--slip 0.1"),
     ("", "--step-reward -2"),
+    ("", "--rewards-on states"),
     ("", "--legend H=."),
     ("", "--start 1,0"),
     ("", "--goal 2,2"),

@@ -105,14 +105,18 @@ def test_gamma_one_is_the_limit_of_discounting(seed):
     transitions, rewards = dense(world)
     nearly = exact_optimum(transitions, rewards, 1 - 1e-8)
     for solve in SOLVERS:
-        if abs(nearly).max() > 1e5:
+        if abs(nearly[0]) > 1e5:
             with pytest.raises(InfiniteValueError):
                 solve(world.mdp, 1)
         else:
-            solution = solve(world.mdp, 1)
+            solution, finite = solve(world.mdp, 1), abs(nearly) < 1e5
             earned = exact_values(transitions, rewards, np.eye(4)[solution.policy], 1 - 1e-8)
+            np.testing.assert_array_equal(np.isfinite(solution.values), finite)
             np.testing.assert_allclose(
-                [solution.values, earned], [nearly] * 2, rtol=1e-4, atol=1e-4
+                [solution.values[finite], earned[finite]],
+                [nearly[finite]] * 2,
+                rtol=1e-4,
+                atol=1e-4,
             )
 
 
