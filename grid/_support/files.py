@@ -1,7 +1,6 @@
 """Writing files so that none is ever half-written or replaced by accident."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +22,10 @@ def check_output(path: PathLike, force: bool, *suffixes: str) -> Path:
         raise _already_there(path)
     with _naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        # Not `tempfile`: on Windows it retries for hours in a folder that it may not write to.
+        draft = _draft_for(path)
+        draft.open("xb").close()
+        draft.unlink()
     return path
 
 
@@ -31,7 +33,7 @@ def check_output(path: PathLike, force: bool, *suffixes: str) -> Path:
 def atomic_write(path: PathLike, force: bool) -> Iterator[BinaryIO]:
     """Yield a file that appears at `path` whole, or not at all."""
     path = Path(path)
-    draft = path.with_name(f".{os.urandom(6).hex()}.part")
+    draft = _draft_for(path)
     with _naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -45,6 +47,10 @@ def atomic_write(path: PathLike, force: bool) -> Iterator[BinaryIO]:
                 _publish_new(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _draft_for(path: Path) -> Path:
+    return path.with_name(f".{os.urandom(6).hex()}.part")
 
 
 def _publish_new(draft: Path, path: Path) -> None:

@@ -5,8 +5,10 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from grid._support.errors import InputError
 
@@ -21,7 +23,19 @@ _TYPOGRAPHY = {
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def read_lines(path: Path, most_bytes: int) -> list[str]:
+Rows = list[list[Any]]
+
+
+def stored_values(sheet: Any) -> Rows:
+    """A worksheet's values, from its first cell in use to its last."""
+    return list(
+        map(list, sheet.iter_rows(sheet.min_row, min_col=sheet.min_column, values_only=True))
+    )
+
+
+def read_lines(
+    path: Path, most_bytes: int, read_sheet: Callable[[Any], Rows] = stored_values
+) -> list[str]:
     try:
         if path.stat().st_size > most_bytes:
             raise InputError(f"{path} is larger than the limit of {most_bytes / 1e6:,.0f} MB")
@@ -29,7 +43,7 @@ def read_lines(path: Path, most_bytes: int) -> list[str]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if data.startswith(b"PK\3\4"):
-        return split_lines(_workbook_as_csv(path, data, most_bytes))
+        return split_lines(_workbook_as_csv(path, data, most_bytes, read_sheet))
     # This tells UTF-8, -16 and -32 apart. Other encodings matter only in titles, which are skipped.
     text = data.decode(json.detect_encoding(data), errors="replace")
     if "\0" in text:
@@ -37,7 +51,9 @@ def read_lines(path: Path, most_bytes: int) -> list[str]:
     return split_lines(text)
 
 
-def _workbook_as_csv(path: Path, data: bytes, most_bytes: int) -> str:
+def _workbook_as_csv(
+    path: Path, data: bytes, most_bytes: int, read_sheet: Callable[[Any], Rows]
+) -> str:
     from zipfile import ZipFile
 
     from openpyxl import load_workbook
@@ -47,12 +63,14 @@ def _workbook_as_csv(path: Path, data: bytes, most_bytes: int) -> str:
     try:
         if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > most_bytes:
             raise too_large
-        for sheet in load_workbook(io.BytesIO(data), data_only=True).worksheets:
+        values = load_workbook(io.BytesIO(data), data_only=True)
+        for sheet in values.worksheets:
             if sheet.max_row * sheet.max_column > most_bytes // 50:  # An empty cell takes room too.
                 raise too_large
-            rows = list(sheet.iter_rows(sheet.min_row, min_col=sheet.min_column, values_only=True))
-            if any(cell is not None for row in rows for cell in row):
-                filled.append(rows)
+            if any(cell is not None for row in stored_values(sheet) for cell in row):
+                filled.append(sheet)
+        for sheet in load_workbook(io.BytesIO(data)).worksheets:
+            _require_computed(path, sheet, values[sheet.title])
     except (InputError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook can raise anything.
@@ -62,8 +80,19 @@ def _workbook_as_csv(path: Path, data: bytes, most_bytes: int) -> str:
             f"{path} has {len(filled)} sheets in use; save the one that you mean as CSV"
         )
     text = io.StringIO()
-    csv.writer(text).writerows(filled[0] if filled else [])
+    csv.writer(text).writerows(read_sheet(filled[0]) if filled else [])
     return text.getvalue()
+
+
+def _require_computed(path: Path, formulas: Any, values: Any) -> None:
+    """A program that writes formulas leaves their results out, so they would read as empty."""
+    for cell in chain.from_iterable(formulas.iter_rows()):
+        result = values[cell.coordinate] if cell.data_type == "f" else None
+        if result and result.value is None and result.data_type == "n":
+            raise InputError(
+                f"{path}, cell {cell.coordinate}: its formula has never been computed; "
+                "open the workbook in a spreadsheet and save it, or type the value"
+            )
 
 
 def split_lines(text: str) -> list[str]:

@@ -79,7 +79,7 @@ def findings(result: Result) -> str:
     parts = _later_policies(result)
     if result.check and not result.check.optimal:
         parts.append(policy_faults(result, result.check))
-    if result.value_check and not result.value_check.right:
+    if result.value_check and not (result.value_check.right or result.value_check.fits_rewards_on):
         parts.append(value_faults(result, result.value_check))
     return "\n\n".join([*parts, _effort(result)])
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Ints
 from grid._support.errors import InputError
+from grid._support.sheets import is_number
 from grid.worlds.layout import (
     MOST_CELLS,
     NOTHING,
@@ -25,8 +26,6 @@ from grid.worlds.layout import (
 )
 from grid.worlds.legend import Legend
 
-MOST_BYTES = 12 * MOST_CELLS
-
 _LONG_NUMBER = re.compile(r"[+-]\d+|[1-9]0+|\d\.\d")
 
 
@@ -40,7 +39,8 @@ class Cells:
     line_numbers: list[int]
     titles: list[tuple[int, str]]
     """The lines above the table, with their numbers."""
-    spaces_are_cells: bool = False
+    separator: str
+    spaces_are_cells: bool
 
     @property
     def empty(self) -> Bools:
@@ -102,8 +102,13 @@ def read_cells(
         blank = " " if separator == "\t" else None  # A line of tabs is then a row of empty cells.
         rows = {n + 1: lines[n] for n in range(first, len(lines)) if lines[n].strip(blank)}
     split = list if spaces_are_cells else partial(split_row, separator=separator)
-    symbols, codes = _encode(source, rows, split, check_numbers=not legend)
-    return Cells(source, symbols, codes, list(rows), numbered_titles, spaces_are_cells)
+    symbols, codes = _encode(
+        source,
+        rows,
+        split,
+        check_numbers=not any(map(is_number, legend.meanings if legend else ())),
+    )
+    return Cells(source, symbols, codes, list(rows), numbered_titles, separator, spaces_are_cells)
 
 
 def _encode(
@@ -125,7 +130,8 @@ def _encode(
             raise _error(source, numbers, row, long.start(), problem)
         if len(cells) != width:
             problem = f"this row has {len(cells)} cells, but the first has {width}"
-            if "##" in rows[numbers[0]] + line and " " in (rows[numbers[0]].strip() + line.strip()):
+            both = rows[numbers[0]].strip() + line.strip()
+            if " " in both and re.search(r"(\D)\1", both.replace(" ", "0")):  # It has a wall.
                 problem += "; if a space is a free cell, add --legend space=."
             raise _error(source, numbers, row, min(len(cells), width), problem)
         codes[row] = np.fromiter(map(index.__getitem__, cells), np.int32, width)

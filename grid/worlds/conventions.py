@@ -1,56 +1,79 @@
-"""Maps that are probably written in another convention than ours.
+"""What keeps a map from being read as another world. docs/maps.md states these rules.
 
 Our numbers are exits that pay. Elsewhere a number may label a row, stand for a wall, or be the
-cost of a step. Labels are dropped. The rest is refused, with the legend that says what is meant.
+cost of a step. Labels are dropped only if they cannot be cells. Whatever else has two readings is
+refused, with the legend that says which is meant.
 """
+
+import re
 
 import numpy as np
 
-from grid._support.arrays import Bools, Floats, Ints
+from grid._support.arrays import Bools, Ints
 from grid._support.sheets import is_number, parse_number
+from grid._support.words import listing
 from grid.worlds.cells import Cells
 from grid.worlds.legend import Legend
-from grid.worlds.terrain import END, FREE, is_terrain
+from grid.worlds.terrain import END, FREE, Terrain, is_terrain
 
 _DOTS = {".", "_", "F", "f"}
+_LABEL = re.compile(r"(?P<word>[^\W\d]*) ?(?P<number>\d{1,9})(\.0)?")
 
 
 def drop_labels(cells: Cells, legend: Legend) -> tuple[Cells, list[str]]:
-    """The table without the numbers of its rows and columns, and the names of what was dropped."""
+    """The table without the labels of its rows and columns, and the names of what was dropped."""
     if min(cells.codes.shape) < 2:
         return cells, []
     top, side = (
         [cells.symbols[code] for code in line] for line in (cells.codes[0], cells.codes.T[0])
     )
-    corner_is_cell = bool(top[0]) and is_terrain(legend.rename(top[0]))
-    if not corner_is_cell and _counts_up(top[1:]) and _counts_up(side[1:]):
-        return cells.without(rows=1, columns=1), ["the row and column labels"]
 
+    names_columns = _counts_up(top[1:]) or not any(map(legend.is_cell, top[1:]))
+    has_corner = not (top[0] and legend.is_cell(top[0]))
+    if has_corner and names_columns and _counts_up(side[1:]) and len(top) + len(side) > 4:
+        return cells.without(rows=1, columns=1), ["the row and column labels"]
     for line, name, rows in [(top, "column", 1), (side, "row", 0)]:
-        labels = line if corner_is_cell else line[1:]
-        if len(labels) < 3 or not _counts_up(labels):
+        labels = line[1:] if has_corner and not _counts_up(line) else line
+        if len(labels) < 3 or not _counts_up(labels) or all(map(legend.__contains__, labels[1:])):
             continue
         rest = cells.without(rows=rows, columns=1 - rows)
-        if all(label in legend for label in labels if parse_number(label)):
-            continue
-        # Counting from 0 is the mark of a program, unless the whole map is a few small numbers.
-        if parse_number(labels[0]) == 0 and (
-            len(labels) > 3 or not all(map(is_number, rest.symbols))
+        # A label 0 could be a free cell only in a map that writes its free cells so.
+        as_pandas_writes = name == "column" and cells.separator in (",", ";", "\t")
+        starts_at_0 = parse_number(line[0]) == 0
+        if not is_number(labels[-1]) or (
+            starts_at_0 and (not _has_zeros(rest) or (as_pandas_writes and len(labels) > 3))
         ):
             return rest, [f"the {name} labels"]
-        if not any(label in legend for label in labels):
-            raise cells.error(
-                0,
-                0,
-                f"{', '.join(labels[:3])} may be {name} labels or exits; delete them, or if they "
-                f"are exits, say so with --legend {labels[1]}=+{labels[1]}",
-            )
+        exits = ",".join(f"{label}=+{label}" for label in labels[:5] if parse_number(label))
+        raise cells.error(
+            0,
+            0,
+            f"this can be read in two ways: {', '.join(labels[:4])} may be {name} labels, or "
+            f"cells. Delete them, or say what each of them means, as in --legend {exits}",
+        )
     return cells, []
 
 
+def has_labels(cells: Cells, above: bool, beside: bool) -> bool:
+    """Whether the first row, or column, or both could be labels."""
+    top, side = (
+        [cells.symbols[code] for code in line]
+        for line in (cells.codes[0, int(beside) :], cells.codes[int(above) :, 0])
+    )
+    names_columns = _counts_up(top) or not any(map(is_terrain, top))
+    return (names_columns or not above) and (_counts_up(side) or not beside)
+
+
 def _counts_up(texts: list[str]) -> bool:
-    numbers = [parse_number(text) if text[:1].isdigit() else None for text in texts]
-    return len(texts) > 1 and numbers in [list(range(n, n + len(texts))) for n in (0, 1)]
+    """As 0, 1, 2 do, and col1, col2, col3."""
+    labels = [match for text in texts if (match := _LABEL.fullmatch(text))]
+    numbers = [int(label["number"]) for label in labels]
+    counts = numbers in [list(range(first, first + len(texts))) for first in (0, 1)]
+    return counts and len({label["word"] for label in labels}) == 1
+
+
+def _has_zeros(cells: Cells) -> bool:
+    return 0 in map(parse_number, cells.symbols)
 
 
 def refuse_blank_padding(cells: Cells) -> None:
@@ -59,7 +82,7 @@ def refuse_blank_padding(cells: Cells) -> None:
         return
     empty = cells.empty
     rows, columns = np.asarray(empty.all(axis=1)), np.asarray(empty.all(axis=0))
-    spelled_out = (_DOTS | {"0"}) & set(cells.symbols)
+    spelled_out = _DOTS & set(cells.symbols) or _has_zeros(cells)
     if (spelled_out and (rows.any() or columns.any())) or (cells.titles and rows[0]):
         row, column = (int(rows.argmax()), 0) if rows.any() else (0, int(columns.argmax()))
         line = "row" if rows.any() else "column"
@@ -71,71 +94,89 @@ def refuse_blank_padding(cells: Cells) -> None:
         )
 
 
-def refuse_other_conventions(cells: Cells, kind: Ints, has_goal: bool) -> None:
-    """Numbers that lie as floors or walls do are probably no exits."""
-    numbers = np.array([parse_number(symbol) for symbol in cells.symbols])
-    if not np.nan_to_num(numbers).any():
+def refuse_floors(cells: Cells, legend: Legend, kind: Ints) -> None:
+    """An exit is there to be entered. Numbers that mostly could not be are the costs of steps."""
+    unnamed = [is_number(text) and text[0] != "+" and text not in legend for text in cells.symbols]
+    if not any(unnamed) or _DOTS & set(cells.symbols):
         return
-    has_dots = bool(_DOTS & set(cells.symbols))
-    if not has_dots:
-        _refuse_floor(cells, kind, numbers)
-    if "#" not in cells.symbols and (has_goal or not has_dots):
-        _refuse_codes(cells, numbers, has_goal, has_dots)
-
-
-def _refuse_floor(cells: Cells, kind: Ints, numbers: Floats) -> None:
-    """Exits are there to be entered from a free cell. Costs of a step mostly could not be."""
-    free = kind == FREE
-    numbered = np.isfinite(numbers)[cells.codes] & (kind == END)
-    if np.count_nonzero(numbered) <= max(2, int(np.count_nonzero(free))):
+    free, exits = kind == FREE, np.array(unnamed)[cells.codes] & (kind == END)
+    if np.count_nonzero(exits) <= max(2, int(np.count_nonzero(free))):
         return
-    code = int(np.bincount(cells.codes[numbered]).argmax())
-    symbol, number, beside_free = cells.symbols[code], numbers[code], _beside(free)
-    nowhere_to_walk = not np.any(free & beside_free) and np.any(numbered & ~beside_free)
-    mostly_shut_in = -1 <= number < 1 and beside_free[cells.codes == code].mean() < 0.5
-    if nowhere_to_walk or mostly_shut_in:
+    counts = np.bincount(cells.codes[exits], minlength=len(unnamed))
+    shut_in = np.bincount(cells.codes[exits & ~_beside(free)], minlength=len(unnamed))
+    if np.any(2 * shut_in > counts):
+        code = int(counts.argmax())
+        number = parse_number(cells.symbols[code])
         cost = -abs(number)
         raise cells.error_at_symbol(
             code,
-            f"every {symbol} would end the episode, which leaves little room to walk. If it is "
-            f"the cost of a step, add --legend {number:g}=. --step-reward {cost:g}, or for cells "
-            f"that differ, --legend {number:g}=~{cost:g}. If it is an exit, add "
+            f"every {cells.symbols[code]} would end the episode, which leaves little room to walk. "
+            f"If it is the cost of a step, add --legend {number:g}=. --step-reward {cost:g}, or "
+            f"for cells that differ, --legend {number:g}=~{cost:g}. If it is an exit, add "
             f"--legend {number:g}={number:+g}",
         )
 
 
-def _refuse_codes(cells: Cells, numbers: Floats, has_goal: bool, has_dots: bool) -> None:
-    """Prizes are few and far apart. Whole numbers without a sign that are not, may be codes."""
-    signed = np.array([symbol[:1] in ("+", "-") for symbol in cells.symbols])
-    bare = ~signed & (numbers >= 1) & (numbers == np.floor(numbers))
-    prizes, digits = bare[cells.codes], (bare & (numbers < 10))[cells.codes]
-    in_a_row = any(
-        np.any((one == other) & bare[one])
-        for one, other in [
-            (cells.codes[1:], cells.codes[:-1]),
-            (cells.codes.T[1:], cells.codes.T[:-1]),
-        ]
-    )
-    second_goal = has_goal and np.any(bare & (numbers == 1))  # G is +1 already.
-    many = not (has_dots or signed.any()) and (np.count_nonzero(digits) > 2 or second_goal)
-    if not (in_a_row or many):
+def refuse_codes(cells: Cells, legend: Legend, terrains: list[Terrain], moved_goal: bool) -> None:
+    """A whole number without a sign may be a code, as 1 often is for a wall."""
+    whole = [code for code, text in enumerate(cells.symbols) if _may_be_code(text)]
+    doubtful = [code for code in whole if cells.symbols[code] not in legend]
+    if not doubtful:
         return
-    counts = np.bincount(cells.codes[prizes])
-    code = int(min(np.flatnonzero(counts), key=lambda code: (-counts[code], numbers[code])))
-    wall = f"{numbers[code]:g}"
-    others = [f"{number:g}" for number in np.unique(numbers[bare]) if number != numbers[code]]
-    roles = [
-        role
-        for role, known in [("S", {"S", "s"} & set(cells.symbols)), ("G", has_goal)]
-        if not known
-    ]
-    guesses = zip(others, roles[-len(others) :], strict=False)
-    legend = ",".join([f"{wall}=#", *(f"{other}={role}" for other, role in guesses)])
+    counts = np.bincount(cells.codes.ravel(), minlength=len(terrains))
+    prizes = np.array([each.payoff * (each.kind == END) for each in terrains])
+    meanings = {legend.rename(text).upper() for text in cells.symbols}
+
+    def is_plainly_a_reward(code: int) -> bool:
+        only_prize = counts[prizes > 0].sum() + moved_goal == 1
+        paid_once = counts[prizes == prizes[code]].sum() + (moved_goal and prizes[code] == 1) == 1
+        return bool(only_prize or (not _has_zeros(cells) and ("#" in meanings or paid_once)))
+
+    # If the legend shows one number to be a code, they all may be.
+    if all(is_number(legend.rename(cells.symbols[code])) for code in whole) and all(
+        map(is_plainly_a_reward, doubtful)
+    ):
+        return
+    count_of = {parse_number(cells.symbols[code]): int(counts[code]) for code in doubtful}
+    numbers = sorted(count_of)[:9]
+    guesses = _likely_meanings(numbers, count_of, meanings | ({"G"} if moved_goal else set()))
+    known = [f"{symbol or 'space'}={meaning}" for symbol, meaning in legend.meanings.items()]
+    as_codes = ",".join([*known, *(f"{number:g}={guesses[number]}" for number in numbers)])
+    as_exits = ",".join([*known, *(f"{number:g}=+{number:g}" for number in numbers)])
     raise cells.error_at_symbol(
-        code,
-        f"{wall} looks like a code, such as for a wall, but here a number is an exit that pays. "
-        f"Say what it means, as in --legend {legend}; for an exit, --legend {wall}=+{wall}",
+        doubtful[0],
+        f"{listing([f'{number:g}' for number in numbers])} may be a code, such as for a wall, or "
+        f"an exit that pays. Say what each number means, as in --legend {as_codes} or, for exits, "
+        f"--legend {as_exits}",
     )
+
+
+def _may_be_code(text: str) -> bool:
+    number = parse_number(text)
+    return is_number(text) and text[0] != "+" and number >= 1 and number.is_integer()
+
+
+def _likely_meanings(
+    numbers: list[float], count_of: dict[float, int], present: set[str]
+) -> dict[float, str]:
+    """Only for the example in a message: a wall, then a start, a goal, and holes."""
+    wall = 1 if 1 in count_of else max(numbers, key=count_of.__getitem__)
+    guesses = {wall: "#"} if "#" not in present and (wall == 1 or count_of[wall] > 1) else {}
+    single = [number for number in numbers if number not in guesses and count_of[number] == 1]
+    lacking = [role for role in "SG" if role not in present]
+    guesses |= zip(single, lacking[-len(single) :], strict=False)
+    return dict.fromkeys(numbers, "H") | guesses
+
+
+def refuse_finish_line(cells: Cells, legend: Legend, kind: Ints) -> None:
+    """F is frozen, and so free. On a race track it is the finish."""
+    symbols = [text.upper() for text in cells.symbols]
+    if {"F", "."} <= set(symbols) and "F" not in legend and not np.any(kind == END):
+        raise cells.error_at_symbol(
+            symbols.index("F"),
+            "F is a free cell here, which leaves this map without an exit. If it is the finish, "
+            "add --legend F=G or, if it is free, --legend F=.",
+        )
 
 
 def _beside(mask: Bools) -> Bools:

@@ -1,25 +1,89 @@
-"""How a table was typed: what separates its cells, and which lines above it are titles."""
+"""How a table was typed: where it lies in a sheet, what separates its cells, and its titles."""
 
 import re
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from grid._support.errors import InputError
-from grid._support.sheets import is_number, split_line
+from grid._support.sheets import Rows, is_number, read_lines, split_line
 from grid.worlds.legend import Legend
 from grid.worlds.map_header import is_settings_line
 
 MOST_CELLS = 4096 * 4096
 
+_MOST_BYTES = 12 * MOST_CELLS
 SPACES, NOTHING = " ", ""
 _FREE_SYMBOLS = re.compile(r"[._Ff0]")
 _MEANT_AS_CELL = re.compile(r"start|goal|wall|hole|pit|free|nan|[+-]?inf(inity)?", re.IGNORECASE)
 _UNDECODED = "\ufffd"
 """What the letters of an encoding other than Unicode's become."""
 _LETTERS = re.compile(rf"[^\W\d_]{{3}}|[^\W\x00-\x7f]{{2}}|{_UNDECODED}.?{_UNDECODED}")
-_VOWEL = re.compile(r"[aeiouAEIOU]|[^\x00-\x7f]")
 
 IsSymbol = Callable[[str], bool]
+
+
+def read_file(path: Path, is_symbol: IsSymbol) -> list[str]:
+    return read_lines(path, _MOST_BYTES, partial(_as_it_looks, path, is_symbol))
+
+
+def _as_it_looks(path: Path, is_symbol: IsSymbol, sheet: Any) -> Rows:
+    """A worksheet's cells. What shows in a spreadsheet and is not a value is never passed over."""
+    cells = np.array(list(sheet.iter_rows()), object)
+    values = np.array([[cell.value for cell in row] for row in cells], object)
+    for merged in sheet.merged_cells.ranges:
+        block = values[merged.min_row - 1 : merged.max_row, merged.min_col - 1 : merged.max_col]
+        if block[0, 0] is not None and is_symbol(str(block[0, 0]).strip()):  # And not a title.
+            block[:] = block[0, 0]
+
+    def refuse(found: Any, problem: str) -> None:
+        if len(found):
+            raise InputError(f"{path}, cell {found[0].coordinate}: {problem}")
+
+    empty = np.equal(values, np.array(None))
+    rows, columns = (np.flatnonzero(~empty.all(axis=axis)) for axis in (1, 0))
+    box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+    refuse(
+        [cell for cell in (*cells[box][0], *cells[box][:, 0]) if _is_hidden(sheet, cell)],
+        "its row or column is hidden; show it, or delete it",
+    )
+    is_cell = np.vectorize(
+        lambda value: value is not None and is_symbol(str(value).strip()), [bool]
+    )
+    below_titles = np.maximum.accumulate(is_cell(values[box]).any(axis=1))
+    blanks = cells[box][empty[box] & below_titles[:, None]]
+    coloured = [cell for cell in blanks if cell.fill.fill_type]
+    has_dots = any(_FREE_SYMBOLS.fullmatch(str(value)) for value in values[box].flat)
+    all_alike = len({cell.fill.fgColor for cell in blanks}) == 1
+    refuse(  # One colour for all of them may be that of the floor, if no symbol stands for it.
+        [] if all_alike and not has_dots else coloured,
+        "it is coloured but empty, and colours are not read; type what it is, such as # or .",
+    )
+    # Where free cells are left empty, only the formatting could show where the map ends.
+    if len(blanks):
+        beyond = np.ones(cells.shape, bool)
+        beyond[box] = False
+        refuse(
+            [cell for cell in cells[beyond] if _is_drawn(cell)],
+            "it has a border or a colour, so it may be a free cell of the map. Type . in every "
+            "free cell, or clear its formatting",
+        )
+    return list(values[box].tolist())
+
+
+def _is_hidden(sheet: Any, cell: Any) -> bool:
+    spans = [(each.min, each.max) for each in sheet.column_dimensions.values() if each.hidden]
+    in_span = any(first <= cell.column <= last for first, last in spans)
+    return in_span or sheet.row_dimensions[cell.row].hidden
+
+
+def _is_drawn(cell: Any) -> bool:
+    sides = (getattr(cell.border, side) for side in ("left", "right", "top", "bottom"))
+    return bool(cell.fill.fill_type) or any(side and side.style for side in sides)
 
 
 def is_drawn_with_spaces(
@@ -30,13 +94,13 @@ def is_drawn_with_spaces(
         return False
     text = textwrap.dedent("\n".join(line.rstrip() for line in lines))
     marks = set(text) - {" ", "\n"}
-    if " " not in text or not all(is_symbol(mark) for mark in marks):
+    if " " not in text or (legend and not all(map(is_symbol, marks))):
         return False
     if any(is_number(mark) or _FREE_SYMBOLS.fullmatch(legend.rename(mark)) for mark in marks):
         return False
     if re.search(r"\S\S", text) and len(set(map(len, text.split("\n")))) == 1:
         return True
-    if legend or not re.search(r"\S\S|  |^ ", text, re.MULTILINE):
+    if legend or not all(map(is_symbol, marks)) or not re.search(r"\S\S|  |^ ", text, re.MULTILINE):
         return False
     raise InputError(
         f"{source} has no free cell, unless its spaces are; if each space is one, "
@@ -99,15 +163,25 @@ def has_words(line: str, is_symbol: IsSymbol) -> bool:
 
 
 def is_title(line: str, separator: str, width: int, is_symbol: IsSymbol) -> bool:
-    """A wordy line that could be a row is kept as one, so that its fault gets a message."""
+    """Whether a line with words could not be a row. One that could gets a message as a row."""
     if is_settings_line(line):
         return True
     cells = [cell.strip() for cell in split_row(line, separator)]
-    if len(cells) == width and not (separator == NOTHING and "" in cells):
-        filled = [cell for cell in cells if cell and _UNDECODED not in cell]
-        if separator == NOTHING:  # A row repeats its symbols, where a word has vowels.
-            return len(set(filled)) >= 0.7 * len(filled) and bool(_VOWEL.search(line))
-        return len(set(filled)) == len(filled) and not any(map(is_symbol, filled))
-    words = line.removeprefix("#").split() if separator in (NOTHING, SPACES) else cells
-    symbols = [word for word in words if word and is_symbol(word)]
-    return len(symbols) <= 2 and all(map(str.isdigit, symbols))  # As in "Week 3 maze".
+    filled = [cell for cell in cells if cell]
+    if len(cells) != width or (separator == NOTHING and "" in cells):
+        words = line.removeprefix("#").split() if separator in (NOTHING, SPACES) else filled
+        symbols = [word for word in words if is_symbol(word)]
+        return len(symbols) <= 2 and all(map(str.isdigit, symbols))  # As in "Week 3 maze".
+    if separator not in (NOTHING, SPACES) and len(filled) > 1:
+        return False  # A spreadsheet has its title in one cell.
+    text = " ".join(filled)
+    if separator != NOTHING and len(filled) == 1 and " " in text:
+        return True
+    # It has a row's length, so it must be written as no row is: as a sentence, with no cell in it.
+    is_sentence = text == text.capitalize() != text.upper() or _has_no_case(text)
+    return is_sentence and not any(map(is_symbol, filled)) and not _MEANT_AS_CELL.match(text)
+
+
+def _has_no_case(text: str) -> bool:
+    """As Chinese and Hebrew have none."""
+    return text.upper() == text.lower() or _UNDECODED in text

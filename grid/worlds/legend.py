@@ -33,6 +33,9 @@ class Legend:
             return symbol
         return self.meanings.get(symbol) or self._loosely[_loose(symbol)]
 
+    def is_cell(self, text: str) -> bool:
+        return is_terrain(self.rename(text))
+
 
 def _loose(symbol: str) -> str:
     """`x` stands for `X` too, and `1` for `1.0`, but not for `+1`, which is plainly a reward."""

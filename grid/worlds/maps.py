@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike
-from grid._support.sheets import read_lines, split_lines
+from grid._support.sheets import split_lines
 from grid.mdp.matrices import as_floats
 from grid.mdp.policies import as_probabilities, random_policy
-from grid.worlds.answer_tables import decimals_of, read_arrows, read_values
+from grid.worlds.answer_tables import decimals_of, is_answer, read_arrows, read_values
 from grid.worlds.built_in import BUILT_IN, MAZE_FIRST_POLICY
-from grid.worlds.cells import MOST_BYTES
+from grid.worlds.layout import read_file
 from grid.worlds.legend import Legend, LegendLike
 from grid.worlds.map_text import read_map
 from grid.worlds.world import ACTIONS, GridWorld, State
@@ -56,7 +56,8 @@ def load_world(
             f"there is no file or map {os.fspath(world)!r}; "
             f"the built-in maps are {', '.join(BUILT_IN)}"
         )
-    return read_map(os.fspath(world), read_lines(Path(world), MOST_BYTES), Legend(legend), *places)
+    meanings = Legend(legend)
+    return read_map(os.fspath(world), read_file(Path(world), meanings.is_cell), meanings, *places)
 
 
 def parse_map(
@@ -103,13 +104,13 @@ def load_policy(policy: PolicyLike, world: GridWorld) -> Floats:
             f"there is no file or policy {name!r}; a policy is random, {', '.join(ACTIONS)}, "
             "or a file of arrows"
         )
-    return as_probabilities(world.mdp, read_arrows(name, read_lines(Path(name), MOST_BYTES), world))
+    return as_probabilities(world.mdp, read_arrows(name, read_file(Path(name), is_answer), world))
 
 
 def load_values(values: PathLike | ArrayLike, world: GridWorld) -> tuple[Floats, Ints]:
     """A student's values, from a file laid out like the map or an array; and their decimals."""
     if isinstance(values, str | os.PathLike):
-        return read_values(os.fspath(values), read_lines(Path(values), MOST_BYTES), world)
+        return read_values(os.fspath(values), read_file(Path(values), is_answer), world)
     table = as_floats("values", values)
     if table.shape not in [world.shape, (world.kind.size,)]:
         raise InputError(f"values must have the map's shape, {world.shape}, not {table.shape}")

@@ -27,8 +27,11 @@ def same(world, text):
         (",0,1,2,3\n0,S,.,.,#\n1,.,#,.,-1\n2,.,.,.,1", "row and column labels"),
         ("row;1;2;3;4\n1;S;;;#\n2;;#;;-1\n3;;;;G", "row and column labels"),
         ("0,1,2,3\nS,.,.,#\n.,#,.,-1\n.,.,.,1", "column labels"),
-        ("0,S,0,0,#\n1,0,#,0,-1\n2,0,0,0,1", "row labels"),
-        (",a_col,b_col,c_col,d_col\n0,S,.,.,#\n1,.,#,.,-1\n2,.,.,.,1", "row labels, line 1"),
+        ("0,S,.,.,#\n1,.,#,.,-1\n2,.,.,.,1", "row labels"),
+        ("col1,col2,col3,col4\nS,.,.,#\n.,#,.,-1\n.,.,.,1", "column labels"),
+        ("3,4\n" + PLAIN, "skipped line 1 ('3,4')"),
+        ("My very first maze\n" + PLAIN, "skipped line 1"),
+        (",a_col,b_col,c_col,d_col\n0,S,.,.,#\n1,.,#,.,-1\n2,.,.,.,1", "row and column labels"),
         ("S, , ,#\n ,#, ,-1\n , , ,G", "3x4, 2 walls, 2 exits (+1, -1)"),
         ("迷宫\n" + PLAIN, "skipped line 1 ('迷宫')"),
         ("\nWeek 3\nMy maze\n" + PLAIN, "line 2 ('Week 3'), line 3 ('My maze')"),
@@ -57,7 +60,20 @@ def test_labels_and_titles_are_dropped_and_reported(text, note):
         ("S,,.\n.,#,G\n,,", "S..\n.#G\n..."),
         ("OOXO\nS..G", None),
         ("lava,lava,rock\nS,.,G", None),
-        ("1,2,3\nS,.,.\n.,.,G", "1 2 3\nS . .\n. . G"),
+        ("SOXE\n...G", None),
+        ("lava,sand,rock\nS,.,G", None),
+        ("Start,,\n,#,G", None),
+        ("0 0 0\n1 0 0\n2 0 0\n3 0 10", None),
+        ("0 1 2 3\n0 0 0 0\n0 0 0 10", None),
+        ("0,S,0\n1,0,#\n2,0,G", None),
+        ("0 2 0 0 3", ".S..G"),
+        ("0 0 0\n0 1 1\n2 4 3\n0 4 0", "...\n.##\nSHG\n.H."),
+        ("S . 1\n. . 1", "S.#\n..#"),
+        ("S . 1\n. G 1", "S.#\n.G#"),
+        ("S 1 .\n. . G", "S#.\n..G"),
+        ("WWWW\nW  W\nWSGW", "####\n#..#\n#SG#"),
+        ("####\n#S.F", "####\n#S.G"),
+        ("1,2,3\nS,.,.\n.,.,G", "+1 +2 +3\nS . .\n. . G"),
     ],
 )
 def test_the_refusal_names_the_legend_that_reads_it(text, meant):
@@ -66,21 +82,21 @@ def test_the_refusal_names_the_legend_that_reads_it(text, meant):
     if meant:
         legend = re.search(r"--legend (\S+?);?( |$)", str(refusal.value))[1]
         world = grid.parse_map(text, legend=legend)
-        assert (
-            world.kind.tolist()
-            == grid.parse_map(meant, legend=None if "1," not in text else "1=1").kind.tolist()
-        )
+        assert world.kind.tolist() == grid.parse_map(meant).kind.tolist()
 
 
 @pytest.mark.parametrize(
     ("text", "exits"),
     [
         ("0 0 0 0\n0 0 -1 0\n0 0 0 0\n0 0 0 1", 2),
-        ("1 0 0\n0 0 0\n0 0 1", 2),
+        ("+1 0 0\n0 0 0\n0 0 +1", 2),
+        ("0,1,2,3\n0,0,0,0\n0,0,-1,0\n0,0,0,1", 2),
+        (",0,1,2\n0,S,.,G", 1),
+        ("1 . S . 10", 2),
         ("0 1\n0 0", 1),
-        ("-100 -100 -100 -100 -100\n1 S 0 0 10\n-100 -100 -100 -100 -100", 12),
-        ("-1 -1 -1 -1 -1\n1 S 0 0 10\n-1 -1 -1 -1 -1", 12),
-        ("S . 1\n. . 1\n. . 1", 3),
+        ("-100 -100 -100 -100 -100\n+1 S 0 0 +10\n-100 -100 -100 -100 -100", 12),
+        ("-1 -1 -1 -1 -1\n1 S . . 10\n-1 -1 -1 -1 -1", 12),
+        ("S # 1\n. . 1\n. . 1", 3),
         ("# -1 #\n-1 S 2\n# -1 #", 4),
         ("0 +1 0\n0 +1 0\n0 0 G", 3),
         ("Lake\nSFFH\nFFFG", 2),
@@ -179,3 +195,57 @@ def test_workbooks():
     Path("map.xlsx").write_bytes(Path("map.xlsx").read_bytes()[:900])
     with pytest.raises(InputError, match=r"not an \.xlsx workbook"):
         grid.load_world("map.xlsx")
+
+
+def test_once_one_number_is_a_code_each_must_be_named():
+    with pytest.raises(InputError, match=r"4 may be a code.*--legend 1=#,2=S,3=G,4=H"):
+        grid.parse_map("0 1 0\n2 4 3", legend="1=#,2=S,3=G")
+    with pytest.raises(InputError, match="3 may be a code"):
+        grid.parse_map("0 2 0 3", legend="2=S")
+    same(grid.parse_map("0 1 0\n2 4 3", legend="1=#,2=S,3=G,4=-1"), ". # .\nS -1 G")
+
+
+def test_one_of_several_starts_can_be_chosen():
+    with pytest.raises(InputError, match="--start ROW,COL"):
+        grid.parse_map("S.G\nS..")
+    same(grid.parse_map("S.G\nS..", start="1,0"), "..G\nS..")
+
+
+def workbook(rows, change):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append([None if cell == " " else cell for cell in row])
+    change(book.active)
+    book.save("map.xlsx")
+    return grid.load_world("map.xlsx")
+
+
+def border(cell):
+    line = openpyxl.styles.Side("thin")
+    return lambda sheet: setattr(sheet[cell], "border", openpyxl.styles.Border(line, line))
+
+
+def test_a_workbook_is_read_as_it_looks():
+    same(workbook(["S#  ", "...G"], lambda sheet: sheet.merge_cells("B1:D1")), "S###\n...G")
+    same(workbook([["My maze"], "S G"], lambda sheet: sheet.merge_cells("A1:C1")), "S.G")
+    same(workbook(["S#.", "..G"], border("E4")), "S#.\n..G")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (border("D1"), "D1: it has a border"),
+        (lambda sheet: sheet.cell(1, 3, "=1-2"), "C1: its formula has never been computed"),
+        (lambda sheet: setattr(sheet.row_dimensions[2], "hidden", True), "A2: .* hidden"),
+        (lambda sheet: setattr(sheet.column_dimensions["B"], "hidden", True), "B1: .* hidden"),
+        (
+            lambda sheet: setattr(
+                sheet["B2"], "fill", openpyxl.styles.PatternFill("solid", "333333")
+            ),
+            "B2: it is coloured",
+        ),
+    ],
+)
+def test_a_workbook_that_shows_more_than_its_values_is_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        workbook(["S# ", "  G"], change)

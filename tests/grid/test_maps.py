@@ -92,6 +92,9 @@ def test_a_map_past_the_limit_is_refused():
         "→ ↓ → ↓\n→ ↓ -1 ↓\n→ → ↓ ↓\n→ → → +1",
         "r,d,r,d,\n,,,,\nr,d,,d,\nr,r,d,d,\nr,r,r,,",
         ">v>v\n>v.v\n>>vv\n>>>G",
+        "E S E S\nE S T S\nE E S S\nE E E T",
+        str([list("RDRD"), list("RD D"), list("RRDD"), list("RRRG")]),
+        str(np.array([list("RDRD"), list("RD D"), list("RRDD"), list("RRRG")])),
         "\ufeffMy policy\r\nr;d;r;d\r\nr;d;;d\r\nr;r;d;d\r\nRight;R;R;",
     ],
 )
@@ -103,7 +106,12 @@ def test_policy_files(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [(">>\n>>", "2 rows"), (">>>>\n>>>>\n>.>>\n>>>>", "row 3, column 2")]
+    ("text", "message"),
+    [
+        (">>\n>>", "2 rows"),
+        ("S>>>\n>>>>\n>>>>\n>>>>", "'S' is not an action"),
+        (">>>>\n>>>>\n>.>>\n>>>>", "row 3, column 2"),
+    ],
 )
 def test_faulty_policy_files(text, message):
     Path("policy.txt").write_text(text)

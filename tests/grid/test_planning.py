@@ -68,7 +68,7 @@ def test_random_mdps_agree_with_a_direct_solve(seed):
 
 
 def random_world(random, size):
-    symbols = [".", "#", "H", "C", "1", "-1", "2.5"]
+    symbols = [".", "#", "H", "C", "+1", "-1", "2.5"]
     cells = random.choice(symbols, size, p=[0.72, 0.12, 0.03, 0.03, 0.04, 0.04, 0.02])
     cells[0, 0] = "S"
     world = grid.parse_map("\n".join(map(" ".join, cells)))
