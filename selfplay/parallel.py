@@ -3,10 +3,11 @@
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from grid._support.errors import require_whole
 
@@ -21,15 +22,40 @@ def count_workers(workers: int | None) -> int:
 
 
 _worker = threading.local()
+PATIENCE = 0.2
+"""On Windows, Ctrl-C cannot end a wait for another thread. So none lasts longer than this."""
+Result = TypeVar("Result")
+
+
+def result_of(future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], PATIENCE)
+    return future.result()
+
+
+def as_finished(futures: Collection[Future[Result]]) -> Iterator[Future[Result]]:
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    for future in futures:
+        future.add_done_callback(finished.put)
+    for _ in range(len(futures)):
+        done = None
+        while done is None:
+            with suppress(Empty):
+                done = finished.get(timeout=PATIENCE)
+        yield done
+
+
+class Pool(ThreadPoolExecutor):
+    def results(self, function: Callable[[Any], Result], items: Iterable[Any]) -> Iterator[Result]:
+        """As `map` gives them."""
+        return map(result_of, [self.submit(function, item) for item in items])
 
 
 @contextmanager
-def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
+def thread_pool(workers: int | None = None) -> Iterator[Pool]:
     """Compiled code releases the GIL, so threads use every core. Leaving abandons their work."""
     closed = threading.Event()
-    pool = ThreadPoolExecutor(
-        count_workers(workers), "selfplay", setattr, (_worker, "closed", closed)
-    )
+    pool = Pool(count_workers(workers), "selfplay", setattr, (_worker, "closed", closed))
     try:
         yield pool
     finally:

@@ -2,7 +2,6 @@
 
 import glob
 import re
-import runpy
 import site
 import sys
 import sysconfig
@@ -10,7 +9,10 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from grid._support.errors import InputError
@@ -46,17 +48,50 @@ def load_function(reference: str) -> Callable[..., Any]:
     """Run the file and its helper modules anew each time, so that an edit takes effect at once,
     and no file is handed another's helpers."""
     path, name = split_reference(reference)
-    with own_imports(path.resolve().parent), redirect_stdout(sys.stderr):
+    with own_imports(path.resolve().parent), redirect_stdout(sys.stderr), _own_compiler_cache():
         return run_file(path, name, str(path))
 
 
-def run_file(path: Path, name: str, shown_as: str) -> Callable[..., Any]:
-    """The function `name` that the file defines."""
+@contextmanager
+def _own_compiler_cache() -> Iterator[None]:
+    """What `@numba.njit(cache=True)` stores would otherwise land in the user's folder."""
+    import numba
+
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, _scratch_folder().name
     try:
-        names = runpy.run_path(str(path))
+        yield
+    finally:
+        config.CACHE_DIR = usual
+
+
+@cache
+def _scratch_folder() -> "TemporaryDirectory[str]":
+    return TemporaryDirectory(ignore_cleanup_errors=True)
+
+
+def run_file(path: Path, name: str, shown_as: str, as_main: bool = False) -> Callable[..., Any]:
+    """The function `name` that the file defines.
+
+    The file becomes a module under its own name, since pickle, Numba's cache and process pools
+    all find functions by that. `as_main` also finds what was pickled while it ran as a script.
+    """
+    module_name = path.stem.replace(".", "_")
+    while module_name in sys.modules and _places(sys.modules[module_name]) != [str(path.resolve())]:
+        module_name += "_"
+    spec = spec_from_file_location(
+        module_name, loader=SourceFileLoader(module_name, str(path.resolve()))
+    )
+    assert spec
+    module = sys.modules[module_name] = module_from_spec(spec)
+    if as_main:
+        sys.modules["__main__"] = module
+    try:
+        # From the source: stored bytecode hides an edit that is made within the same second.
+        exec(compile(path.read_bytes(), str(spec.origin), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{shown_as} failed to load: {describe_failure(error)}") from error
-    function = names.get(name)
+    function = vars(module).get(name)
     if not callable(function):
         raise InputError(f"{shown_as} defines no function {name!r}")
     return function  # type: ignore[no-any-return]
@@ -67,22 +102,25 @@ def own_imports(folder: Path) -> Iterator[None]:
     """Import as a script in `folder` would, and afterwards forget the modules that were its own."""
     search_path, wrote_bytecode = list(sys.path), sys.dont_write_bytecode
     hidden = {name: sys.modules.pop(name) for name in _namesakes(folder)}
-    known = set(sys.modules)
+    known = dict(sys.modules)
     sys.path.insert(0, str(folder))
-    sys.dont_write_bytecode = True  # Bytecode hides an edit that is made within the same second.
+    sys.dont_write_bytecode = True
     try:
         yield
     finally:
         added = [folder, *(Path(entry).resolve() for entry in sys.path if entry not in search_path)]
         own = [
             name
-            for name in set(sys.modules) - known
+            for name in sys.modules.keys() - known.keys()
             for place in _places(sys.modules[name])
             if not is_library(place) and any(map(Path(place).resolve().is_relative_to, added))
         ]
         for name in own:
             sys.modules.pop(name, None)
-        sys.modules.update(hidden)
+        # The caller may have imported the user's file too, and keeps that copy.
+        sys.modules.update(
+            hidden | {name: known[name] for name in known.keys() & sys.modules.keys()}
+        )
         sys.path[:], sys.dont_write_bytecode = search_path, wrote_bytecode
 
 

@@ -44,7 +44,15 @@ def _import_matplotlib() -> None:
 
 
 def literal(text: str) -> str:
-    """Keep Matplotlib from reading a user's text as mathematics, or as a hidden label."""
+    """Keep Matplotlib from reading a user's text as mathematics, or as a hidden label. A character
+    that no installed font has is spelled out, so that names can still be told apart."""
+    if not text.isascii():
+        _import_matplotlib()
+        from grid._support.notebook_figure import font_with
+
+        text = "".join(
+            each if each.isascii() or font_with(each) else ascii(each)[1:-1] for each in text
+        )
     return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")
 
 

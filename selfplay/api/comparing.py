@@ -47,7 +47,10 @@ def compare(
     journal, given = open_journal({"algos": as_list(algos) or None, "world": world, **options})
     defaults: Sequence[str] = LEAGUE_ALGORITHMS
     if given.get("world") is not None:
-        given["world"], defaults = _world_in(given.pop("world"), given), ("sarsa", "q-learning")
+        given["world"], defaults = (
+            _world_in(given.pop("world"), given, journal),
+            ("sarsa", "q-learning"),
+        )
     elif _uses_patterns(given):
         defaults = PATTERN_ALGORITHMS
     algorithms = [find_algorithm(algo) for algo in as_list(given.pop("algos", None)) or defaults]
@@ -62,7 +65,7 @@ def predict(
     The policy is random unless given. Episodes start in a random state.
     """
     journal, given = open_journal({"algos": as_list(algos) or None, "policy": policy, **options})
-    found, policy = _world_in(world, given), given.pop("policy", None)
+    found, policy = _world_in(world, given, journal), given.pop("policy", None)
     if policy is None or (isinstance(policy, str) and policy == "random"):
         followed = random_policy(found.mdp)
     else:
@@ -83,8 +86,10 @@ def _uses_patterns(options: dict[str, Any]) -> bool:
     return make_plan(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
 
 
-def _world_in(world: Any, options: dict[str, Any]) -> World:
+def _world_in(world: Any, options: dict[str, Any], journal: Journal | None) -> World:
     """Open it once for all variants, taking its options out of `options`."""
+    if journal and journal.version == 1:  # Then an environment's own step limit was not used.
+        options.setdefault("max_steps", 1000)
     return open_world(world, **{name: options.pop(name, None) for name in WORLD_OPTIONS})
 
 

@@ -13,6 +13,7 @@ from selfplay.exact.passes import sign
 from selfplay.game.board import Board
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
+from selfplay.parallel import PATIENCE
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.player import Player
@@ -195,8 +196,8 @@ class Session:
         return best, list_moves([cell for cell in truth if truth[cell] == best], board.game)
 
     def _wait_for_solver(self) -> None:
-        if self._solver.is_alive():
-            self._solver.join()
+        while self._solver.is_alive():
+            self._solver.join(PATIENCE)
 
     def _ask_for_rematch(self) -> bool:
         """False means that the person would rather take back their last move."""

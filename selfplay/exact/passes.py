@@ -7,8 +7,8 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import kernel
-from selfplay.exact.graph import Graph
-from selfplay.game.rules import MOST_LISTED_CELLS, O, X
+from selfplay.exact.graph import Graph, enumerate_game
+from selfplay.game.rules import MOST_LISTED_CELLS, Game, O, X
 
 _NOBODY, _NO_POLICY = -1, np.empty(0)
 
@@ -32,6 +32,11 @@ def sign(seat: int) -> int:
 def minimax(graph: Graph) -> Ints:
     """What each position pays X when both seats play perfectly."""
     return _backed_up(graph, graph.outcome).astype(np.int8)
+
+
+def value_to_x(game: Game) -> int:
+    """What the game pays X when both seats play perfectly."""
+    return int(minimax(enumerate_game(game, True))[0])
 
 
 def best_response_values(graph: Graph, policy: Floats, seat: int) -> Floats:

@@ -13,7 +13,7 @@ from grid._support.errors import InputError, require_whole
 from grid._support.terminal import progress_bar
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
-from selfplay.parallel import thread_pool
+from selfplay.parallel import result_of, thread_pool
 from selfplay.players.agent import Agent
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import (
@@ -61,9 +61,20 @@ class Entrant:
 
     @property
     def notes(self) -> list[str]:
-        """Its player's notes, under the name that tells it from the other entrants."""
+        return self._under_its_name(self.players[0].notes)
+
+    @property
+    def caveats(self) -> list[str]:
+        return self._under_its_name(self.players[0].caveats)
+
+    def _under_its_name(self, notes: list[str]) -> list[str]:
+        """With the name that tells it from the other entrants."""
         player = self.players[0]
-        return [note.replace(player.name, self.name, 1) for note in player.notes]
+        seed = ", with its first seed," * (len(self.players) > 1)
+        return [
+            note.replace(player.name, self.name + seed * (note in player.caveats), 1)
+            for note in notes
+        ]
 
     def player(self, repeat: int) -> Player:
         return self.players[repeat if self.trained else 0]
@@ -149,7 +160,7 @@ def gather_entrants(
         started = {index: pool.submit(admit, index) for index in in_processes}
         admitted = {}
         for index in opened:
-            if found := started[index].result() if index in started else admit(index):
+            if found := result_of(started[index]) if index in started else admit(index):
                 admitted[index] = found
             bar.update()
     admitted |= zip(
@@ -191,7 +202,7 @@ def _train_all(plans: list[Plan], seeds: int, progress: bool) -> list[Entrant]:
     runs = [replace(plan, seed=plan.seed + more) for plan in plans for more in range(seeds)]
     entrants = []
     with progress_bar(len(runs), "run", progress and bool(runs)) as bar, thread_pool() as pool:
-        results = pool.map(_train_in_stages, runs)
+        results = pool.results(_train_in_stages, runs)
         for _ in plans:
             finished: list[Agent] = []
             by_stage: dict[str, list[Agent]] = {stage: [] for stage in STAGES}

@@ -10,7 +10,7 @@ from grid._support.arrays import Floats
 from selfplay.exact import passes
 from selfplay.exact.passes import Odds
 from selfplay.judging.entrants import Entrant
-from selfplay.judging.sampling import play_games, share_interval
+from selfplay.judging.sampling import PlayedGames, play_games, share_interval
 from selfplay.players.player import Player, graph_for, is_exact
 
 _BYTES_FOR_POLICIES = 350_000_000
@@ -30,6 +30,7 @@ class Pairing:
     games: int | None = None
     interval: tuple[float, float] | None = None
     """The 95% interval of `x_wins`."""
+    different_games: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +72,15 @@ class Referee:
             count = self._count_games(x.players[0], o.players[0]) if is_one_pair else None
             pairing = Pairing(x.name, o.name, *Odds(*odds.tolist()), count)
         else:
-            by_repeat, games = self._sampled(x, o)
-            shares, noisy = Odds(*by_repeat.mean(axis=0).tolist()), True
-            interval = share_interval(shares.x_wins, games)
-            pairing = Pairing(x.name, o.name, *shares, None, False, games, interval)
+            played = self._sampled(x, o)
+            games, outcomes = len(played.outcomes), played.outcomes.reshape(self.repeats, -1)
+            by_repeat = np.stack([np.mean(outcomes == result, axis=1) for result in (1, 0, -1)], 1)
+            shares = Odds(*by_repeat.mean(axis=0).tolist())
+            if not (noisy or self.openings) and played.is_the_only_game(x.player(0), o.player(0)):
+                pairing = Pairing(x.name, o.name, *shares, distinct_games=1)
+            else:
+                sample = games, share_interval(shares.x_wins, games), played.different
+                pairing, noisy = Pairing(x.name, o.name, *shares, None, False, *sample), True
         x_scores = np.broadcast_to(by_repeat[:, 0] + by_repeat[:, 1] / 2, self.repeats)
         return Meeting(pairing, x_scores, noisy)
 
@@ -100,8 +106,8 @@ class Referee:
         policies = self._policy(x), self._policy(o)
         return int(sum(passes.count_games(self._graph, *policies, self.openings)))
 
-    def _sampled(self, x: Entrant, o: Entrant) -> tuple[Floats, int]:
-        """The odds in each repeat, and how many games were played in all."""
+    def _sampled(self, x: Entrant, o: Entrant) -> PlayedGames:
+        """The games of all repeats, in their order."""
         seeds = max(len(x.players), len(o.players))
         pairs = [(x.player(seed), o.player(seed)) for seed in range(seeds)]
         title = f"{x.name} v {o.name}"
@@ -109,5 +115,7 @@ class Referee:
         random = np.random.default_rng([self.seed, zlib.crc32(title.encode(errors="replace"))])
         games = -(-self.games // self.repeats) * self.repeats  # Rounded up to equal shares.
         played = [play_games(*pair, games // len(pairs), random, self.openings) for pair in pairs]
-        outcomes = np.reshape([each.outcomes for each in played], (self.repeats, -1))
-        return np.stack([np.mean(outcomes == result, axis=1) for result in (1, 0, -1)], 1), games
+        return PlayedGames(
+            np.concatenate([each.cells for each in played]),
+            np.concatenate([each.outcomes for each in played]),
+        )

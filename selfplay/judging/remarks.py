@@ -34,9 +34,11 @@ def sampling_note(games: list[Pairing]) -> list[str]:
     sampled = [game for game in games if not game.exact]
     if not sampled:
         return []
+    fewest = min(game.different_games or 0 for game in sampled)
+    repeats = f", of which as few as {fewest:,} differ" * (2 * fewest < (sampled[0].games or 0))
     return [
         f"Sampled: {len(sampled):,} of {len(games):,} pairings, from {sampled[0].games:,} seeded "
-        "games each. Sampling cannot prove a player unbeatable."
+        f"games each{repeats}. Sampling cannot prove a player unbeatable."
     ]
 
 

@@ -34,6 +34,22 @@ class PlayedGames:
         win, draw, loss = (float(np.mean(self.results(seat) == each)) for each in (1, 0, -1))
         return win, draw, loss
 
+    @property
+    def different(self) -> int:
+        return len(np.unique(self.cells, axis=0))
+
+    def is_the_only_game(self, x: Player, o: Player) -> bool:
+        """Whether all were one game, in which neither player ever had a choice."""
+        if self.different > 1:
+            return False
+        board = Board(x.game)
+        for cell in self.cells[0][self.cells[0] != _NO_MOVE].tolist():
+            mover = (x, o)[board.seat]
+            if mover.samples_on(board) or mover.probabilities(board)[cell] < 1:
+                return False
+            board = board.play(cell)
+        return True
+
     def shortest_loss(self, seat: int) -> list[int]:
         """The cells of the shortest game that `seat` lost; empty if it lost none."""
         lost = self.cells[self.results(seat) < 0].tolist()

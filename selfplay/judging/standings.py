@@ -1,7 +1,8 @@
 """The rows of a tournament's standings: each entrant's place, and the verdict on it."""
 
+import math
 from dataclasses import dataclass, replace
-from statistics import fmean, median_high
+from statistics import fmean, median
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class Standing(Place):
     blunders: int | None
     missed_wins: int | None
     unbeatable_from: int | None
+    unbeatable_earliest: int | None
+    """The truth lies between this and `unbeatable_from`, which are two measurements."""
 
 
 def rank_entrants(meetings: dict[str, list[Meeting]], seat: int | None) -> list[Place]:
@@ -93,11 +96,10 @@ def standing_of(
         for seat in (X, O)
     )
     reports = [report for verdict in by_seed for report in verdict.values()]
-    speeds = [
-        player.history.unbeatable_from(seats) if isinstance(player, Agent) else None
-        for player in entrant.players
-    ]
-    speed = median_high(np.inf if episodes is None else episodes for episodes in speeds)
+    agents = [player for player in entrant.players if isinstance(player, Agent)]
+    speeds = [agent.unbeatable_between(seats) for agent in agents] or [(0, None)]
+    earliest = median(least for least, _ in speeds)
+    latest = median(math.inf if most is None else most for _, most in speeds)
     return Standing(
         **vars(place),
         rating=rating,
@@ -107,7 +109,8 @@ def standing_of(
         achieves_value=all_hold([report.achieves_value for report in reports]),
         blunders=_most([[report.blunders for report in each.values()] for each in by_seed]),
         missed_wins=_most([[report.missed_wins for report in each.values()] for each in by_seed]),
-        unbeatable_from=None if speed == np.inf else int(speed),
+        unbeatable_from=math.ceil(latest) if latest < math.inf else None,
+        unbeatable_earliest=math.floor(earliest) if latest < math.inf else None,
     )
 
 

@@ -22,7 +22,7 @@ def true_values(board: Board) -> dict[int, int]:
 
 def game_value(game: Game, seat: int) -> int:
     """What perfect play gets `seat`."""
-    return passes.sign(seat) * int(passes.minimax(enumerate_game(game, True))[0])
+    return passes.sign(seat) * passes.value_to_x(game)
 
 
 def losing_ply(game: Game, cells: list[int], seat: int) -> int | None:

@@ -1,6 +1,6 @@
 """`evaluate`: the truth about one player, exact wherever it can be computed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
 from typing import Any, Unpack
 
@@ -69,6 +69,8 @@ class SeatReport:
     """There, a game that holds it to a draw."""
     proof_budget: int | None = None
     """There, how many positions the search for each proof could visit."""
+    different_games: int | None = None
+    """If the odds are sampled: how many of the games differed."""
 
 
 def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
@@ -94,6 +96,12 @@ class Evaluation(Shown, view="selfplay.show.views:EvaluationView"):
     notes: list[str]
     openings: int = 0
     """How many random plies began the games that the odds are for."""
+    caveats: list[str] = field(default_factory=list)
+    """Those of the notes that must be read before the verdict."""
+
+    @property
+    def other_notes(self) -> list[str]:
+        return [note for note in self.notes if note not in self.caveats]
 
     @property
     def seats(self) -> dict[int, SeatReport]:
@@ -142,7 +150,9 @@ def evaluate(
         caveats = fragility_notes(judged, seats, opponent)
     x, o = _with_game_value(x, o)
     notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
-    return Evaluation(judged.name, opponent.name, judged.game, x, o, notes, openings)
+    return Evaluation(
+        judged.name, opponent.name, judged.game, x, o, notes, openings, judged.caveats
+    )
 
 
 def check_sampling_options(seed: int | None, games: int | None) -> None:
@@ -181,12 +191,15 @@ def judge_seat(
         whole_games = play_games(x, o, -(-games // 4), random) if openings else played
         claims = _refuted(player.game, seat, whole_games)
     win, draw, loss = played.odds(seat)
+    if not openings and played.is_the_only_game(x, o):
+        return SeatReport(win, draw, loss, distinct_games=1, **claims)
     return SeatReport(
         win,
         draw,
         loss,
         exact=False,
         games=games,
+        different_games=played.different,
         interval=share_interval(win, games),
         loss_interval=share_interval(loss, games),
         **claims,

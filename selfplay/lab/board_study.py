@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
+from selfplay.exact import passes
 from selfplay.game.rules import SEAT_NAMES, Game
 from selfplay.judging.verdicts import evaluate
 from selfplay.lab.comparison import Study, budget_in_words
 from selfplay.lab.runs import Outcome, Run
 from selfplay.lab.statistics import Measure
+from selfplay.players.agent import TableAgent, holds_from
 from selfplay.training.arenas.large_board import CURVE_GAMES
 from selfplay.training.league import play_out
 from selfplay.training.opponents import describe_mix
@@ -24,24 +27,23 @@ def board_study(game: Game, plans: list[Plan]) -> Study:
     ]
     panels = {f"{seat}_win": f"share won as {seat.upper()} against random" for seat in seats}
     notes = [note for plan in plans for note in plan.notes]
+    drawn = not game.enumerable or passes.value_to_x(game) == 0
     if game.enumerable:
-        measures.insert(
-            0, Measure("unbeatable_from", _unbeatable_from, False, ",.0f", by_median=True)
-        )
+        speed = Measure("unbeatable_from", _unbeatable_from, False, ",.0f", by_median=True)
+        measures.insert(0, replace(speed, earliest=attrgetter("unbeatable_earliest")))
         measures.append(
             Measure("blunders", partial(_last, "blunders"), False, ",.1f", limits=(0, np.inf))
         )
-        panels |= {"blunders": "boards with a blunder", "unbeatable": "share of seeds unbeatable"}
+        goal = "unbeatable" if drawn else "that get the game's value"
+        panels |= {"blunders": "boards with a blunder", "unbeatable": f"share of seeds {goal}"}
     else:
         notes.append(f"Each point of a run's curves is sampled from {CURVE_GAMES} games a seat.")
-    all_settings = [plan.learners[0][1] for plan in plans]
-    if any(settings.exploiter for settings in all_settings):
+    if any(plan.learners[0][1].exploiter for plan in plans):
         notes.append("Training had the exploiter, which finds the lines that beat a learner.")
-    if any(settings.final_sweep for settings in all_settings):
-        notes.append("Runs ended with a final sweep: one short episode from every possible move.")
     opponents = " or ".join(dict.fromkeys(describe_mix(plan.against) for plan in plans))
     title = f"{game.title}, {budget_in_words(plans)} against {opponents}"
-    return Study(title, _train, measures, panels, list(dict.fromkeys(notes)))
+    notes = list(dict.fromkeys(notes))
+    return Study(title, _train, measures, panels, notes, drawn=drawn, migrate=_learning_alone)
 
 
 def _train(plan: Plan, seed: int) -> Outcome:
@@ -52,7 +54,7 @@ def _train(plan: Plan, seed: int) -> Outcome:
         return Outcome(history.episodes.tolist(), curves)
     blunders = np.sum([history.curve("blunders", seat) for seat in plan.seats], axis=0)
     curves["blunders"] = blunders.tolist()
-    curves["unbeatable"] = (1.0 * history.unbeatable(plan.seats)).tolist()
+    curves["unbeatable"] = (1.0 * agent.gets_value(plan.seats)).tolist()
     verdict = evaluate(agent)
     return Outcome(
         history.episodes.tolist(),
@@ -61,7 +63,28 @@ def _train(plan: Plan, seed: int) -> Outcome:
         verdict.o,
         agent.unbeatable_from,
         diverged=bool(agent.divergence),
+        moved=_share_moved(agent) if isinstance(agent, TableAgent) else None,
     )
+
+
+def _share_moved(agent: TableAgent) -> float:
+    win, _, loss = agent.training.settings.rewards
+    distances = abs(agent.table.values - agent.table.default)
+    return float(distances.sum() / max(len(distances), 1) / (win - loss))
+
+
+def _learning_alone(plan: Plan, stored: Outcome) -> Outcome:
+    """Earlier releases had the final sweep in their curves, and measured speed to being
+    unbeatable even where a seat must lose."""
+    if "unbeatable" not in stored.curves or not isinstance(plan.task, Game):
+        return stored
+    episodes = [each for each in stored.episodes if each <= plan.episodes]
+    curves = {name: curve[: len(episodes)] for name, curve in stored.curves.items()}
+    if value_to_x := passes.value_to_x(plan.task):
+        wins = curves.get("x_win" if value_to_x > 0 else "o_win", [1.0] * len(episodes))
+        curves["unbeatable"] = [float(chance > 1 - 1e-13) for chance in wins]
+    since = holds_from(episodes, np.array(curves["unbeatable"], bool))
+    return replace(stored, episodes=episodes, curves=curves, unbeatable_from=since)
 
 
 def _unbeatable_from(run: Run) -> float:

@@ -29,6 +29,10 @@ class Study:
     """The world on which to draw the greedy paths."""
     optimum: float | None = None
     """On a world: the start's optimal value, if all variants share a γ."""
+    drawn: bool = True
+    """On a board: whether perfect play draws. If not, speed is measured to the game's value."""
+    migrate: Callable[[Plan, Outcome], Outcome] = lambda plan, outcome: outcome
+    """Brings what an earlier release found up to date."""
 
 
 def budget_in_words(plans: list[Plan]) -> str:
@@ -59,6 +63,11 @@ class Comparison(Shown, view="selfplay.show.views:ComparisonView"):
 
 def as_json(result: Comparison) -> dict[str, Any]:
     study = result.study
-    runs = [vars(run) | {"x": seat_as_json(run.x), "o": seat_as_json(run.o)} for run in result.runs]
+    runs = [
+        vars(run)
+        | {"x": seat_as_json(run.x), "o": seat_as_json(run.o)}
+        | ({"unbeatable_earliest": run.unbeatable_earliest} if "unbeatable" in run.curves else {})
+        for run in result.runs
+    ]
     about = {"study": study.title, "optimum": study.optimum, "notes": study.notes, "runs": runs}
     return vars(result) | about

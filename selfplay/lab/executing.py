@@ -1,17 +1,17 @@
 """Running every variant with every seed, on any executor, and keeping what has finished."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 
 from grid._support.errors import InputError
 from grid._support.terminal import progress_bar
 from selfplay.errors import Interrupted
+from selfplay.lab.comparison import Study
 from selfplay.lab.journal import Journal
-from selfplay.lab.runs import Outcome, Run
+from selfplay.lab.runs import Run
 from selfplay.lab.variants import Variant
-from selfplay.parallel import thread_pool
-from selfplay.training.plan import Plan
+from selfplay.parallel import as_finished, thread_pool
 
 _SCHEDULER_TIMEOUT = 10
 
@@ -39,7 +39,7 @@ def open_executor(
 
 
 def run_sweep(
-    train: Callable[[Plan, int], Outcome],
+    study: Study,
     variants: list[Variant],
     seeds: range,
     executor: Executor,
@@ -51,19 +51,23 @@ def run_sweep(
     outcomes = (
         {key: found for key, found in journal.finished.items() if key in jobs} if journal else {}
     )
+    if journal and journal.version == 1:
+        outcomes = {key: study.migrate(jobs[key][0].plan, old) for key, old in outcomes.items()}
     pending = {}
     try:
         for key, (variant, seed) in jobs.items():
             if key not in outcomes:
-                pending[executor.submit(train, variant.plan, seed)] = key
+                pending[executor.submit(study.train, variant.plan, seed)] = key
         with progress_bar(len(jobs), "run", progress, len(outcomes)) as bar:
-            for future in as_completed(pending):
+            for future in as_finished(pending):
                 outcome = future.result()
                 if journal:
                     journal.add(pending[future], outcome)
                 outcomes[pending[future]] = outcome
                 bar.update()
     except KeyboardInterrupt:
+        if journal:
+            journal.begin()
         raise Interrupted(f"Stopped after {len(outcomes):,} of {len(jobs):,} runs.") from None
     finally:
         for future in pending:

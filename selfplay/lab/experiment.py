@@ -18,6 +18,7 @@ from selfplay.storage.saved_options import recall, require_out_to_resume, storab
 DEFAULT_SEEDS = 20
 _HOW_TO_RUN = ("out", "force", "resume", "workers", "executor", "scheduler", "progress")
 MOST_RUNS = 100_000
+_HARDLY_MOVED = 0.001
 FILES = ("curves.png", "curves.csv", "runs.csv", "comparison.json")
 
 
@@ -63,6 +64,7 @@ def run_experiment(
     force, files = options.get("force", False), []
     if journal:
         # Resuming replaces the results of this sweep, but not those of an unrelated one.
+        force |= journal.is_replacing
         force |= any(each.key(seed) in journal.finished for each in variants for seed in seeds)
         if journal.finished and not force:
             raise InputError(
@@ -73,13 +75,17 @@ def run_experiment(
 
     where = options.get("executor"), options.get("scheduler"), options.get("workers")
     with open_executor(*where) as executor:
-        runs = run_sweep(
-            study.train, variants, seeds, executor, journal, options.get("progress", False)
-        )
+        runs = run_sweep(study, variants, seeds, executor, journal, options.get("progress", False))
 
     grouped = {v.name: runs[i * count : (i + 1) * count] for i, v in enumerate(variants)}
     diverged = [name for name, own in grouped.items() if any(run.diverged for run in own)]
     notes = [f"{name} diverged: its values grew far beyond any return." for name in diverged]
+    notes += [
+        f"{name} learned next to nothing: its values went under {_HARDLY_MOVED:.1%} of the way "
+        "from a loss to a win. Its play rests on the order of these tiny changes."
+        for name, own in grouped.items()
+        if all(run.moved is not None and run.moved < _HARDLY_MOVED for run in own)
+    ]
     result = Comparison(
         replace(study, notes=notes + study.notes),
         {variant.name: variant.settings for variant in variants},
@@ -89,6 +95,7 @@ def run_experiment(
         files,
         swept,
     )
-    if files:
+    if journal:
         save(result, force)
+        journal.finish()
     return result

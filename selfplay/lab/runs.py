@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from selfplay.judging.verdicts import SeatReport
+from selfplay.players.agent import earliest
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Outcome:
     values: list[float] | None = None
     """From `predict`: the estimate for each state; on a map, row by row."""
     diverged: bool = False
+    moved: float | None = None
+    """How far a table's visited values moved on average, as a share of a win less a loss."""
+
+    @property
+    def unbeatable_earliest(self) -> int:
+        """The truth lies between this and `unbeatable_from`, the measurement that showed it."""
+        return earliest(self.episodes, self.unbeatable_from)
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Outcome":

@@ -24,6 +24,8 @@ class Measure:
     """A format specification."""
     by_median: bool = False
     limits: tuple[float, float] = (-np.inf, np.inf)
+    earliest: Callable[[Run], float] | None = None
+    """For an episode that is known only between two measurements. `of` is then the later end."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Estimate:
     value: float | None
     low: float | None
     high: float | None
+    earliest: float | None = None
+    """If the median is known only between two measurements, it lies from here to `value`."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +63,14 @@ def mean_interval(samples: Floats) -> tuple[Floats, Floats]:
 def estimate(measure: Measure, runs: list[Run]) -> Estimate:
     from scipy.stats import quantile_test
 
-    samples = np.sort([measure.of(run) for run in runs]).astype(np.float64)
+    samples = np.array([measure.of(run) for run in runs], np.float64)
     if measure.by_median:
-        # The interval from order statistics, which needs no assumption and allows "never".
-        interval: Any = quantile_test(samples).confidence_interval(1 - SIGNIFICANCE)
-        numbers = [samples[len(samples) // 2], interval.low, interval.high]
+        least = np.array([(measure.earliest or measure.of)(run) for run in runs], np.float64)
+        # Intervals from order statistics, which need no assumption and allow "never".
+        from_below: Any = quantile_test(least).confidence_interval(1 - SIGNIFICANCE)
+        from_above: Any = quantile_test(samples).confidence_interval(1 - SIGNIFICANCE)
+        numbers = [np.median(samples), from_below.low, from_above.high]
+        numbers += [np.median(least)] if measure.earliest else []
     else:
         mean, half = mean_interval(samples)
         numbers = [mean, *np.clip([mean - half, mean + half], *measure.limits)]
@@ -76,18 +83,33 @@ def differences(measures: list[Measure], runs: dict[str, list[Run]]) -> list[Dif
 
     tests = []
     for measure in measures:
-        # Rounding error must not pass for a difference.
-        samples = {name: np.round([measure.of(run) for run in runs[name]], 9) for name in runs}
         for first, second in combinations(runs, 2):
-            if len({*samples[first], *samples[second]}) == 1:
+            ones, others = _comparable(measure, runs[first], runs[second])
+            if len({*ones, *others}) == 1:
                 continue
-            statistic, p_value = mannwhitneyu(samples[first], samples[second])
-            first_is_more = statistic > len(samples[first]) * len(samples[second]) / 2
+            test = mannwhitneyu(ones, others)
+            first_is_more = test.statistic > len(ones) * len(others) / 2
             pair = (first, second) if first_is_more == measure.more_is_better else (second, first)
-            tests.append((float(p_value), measure.name, *pair))
-
+            tests.append((float(test.pvalue), measure.name, *pair))
     found, corrected = [], 0.0
     for rank, (p_value, name, better, worse) in enumerate(sorted(tests)):
         corrected = min(1.0, max(corrected, p_value * (len(tests) - rank)))
         found.append(Difference(name, better, worse, corrected, corrected < SIGNIFICANCE))
     return found
+
+
+def _comparable(measure: Measure, ones: list[Run], others: list[Run]) -> tuple[Floats, Floats]:
+    """The samples of two variants, without differences that come only from how they were taken."""
+    first, second = (np.round([measure.of(run) for run in runs], 9) for runs in (ones, others))
+    if not measure.earliest or ones[0].episodes == others[0].episodes:
+        return first, second
+    # They were measured at different episodes. So one leads only if it does even at its latest,
+    # against the other's earliest.
+    first_early, second_early = (
+        np.array([*map(measure.earliest, runs)]) for runs in (ones, others)
+    )
+    if np.mean(first[:, None] < second_early) > 0.5:
+        return first, second_early
+    if np.mean(second[:, None] < first_early) > 0.5:
+        return first_early, second
+    return np.zeros(1), np.zeros(1)

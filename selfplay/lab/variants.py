@@ -12,6 +12,7 @@ from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.catalogue import WHOLE_EPISODE
 from selfplay.learning.settings import Settings, plain
 from selfplay.training.choose_settings import SettingsChooser
+from selfplay.training.final_sweep import sweep_length
 from selfplay.training.make_plan import plan_each
 from selfplay.training.opponents import describe_mix
 from selfplay.training.plan import Plan
@@ -85,6 +86,7 @@ def _facts(plan: Plan) -> dict[str, Any]:
     ((algorithm, settings),) = plan.learners
     known, neutral = plan.describe() | vars(settings), vars(Settings())
     del known["seed"]
+    known["episodes"] += sweep_length(plan.task, settings)  # As stored keys count them.
     always: tuple[str, ...] = _BOARD_KEY
     if isinstance(plan.task, World):
         always, known["algo"] = _WORLD_KEY, algorithm.identity

@@ -27,7 +27,10 @@ def control_study(world: World, plans: list[Plan]) -> Study:
         "exploring_return": "exact return while exploring",
         "greedy_return": "exact return of the greedy policy",
     }
-    notes = [f"The optimal return at gamma {g:g} is {value:.4g}." for g, value in optima.items()]
+    limit = f", in episodes of at most {world.step_limit:,} steps" * bool(world.mdp.step_limit)
+    notes = [
+        f"The optimal return at gamma {g:g} is {value:.4g}{limit}." for g, value in optima.items()
+    ]
     title = f"{world.name}, {budget_in_words(plans)}"
     optimum = next(iter(optima.values())) if len(optima) == 1 else None
     drawn = (

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from grid._support.errors import InputError
 from grid._support.jit import compile_cached, kernel, vectorising
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration, signature_for
 from selfplay.learning.choosing import FaultyChancesError, fill_policy
+from selfplay.learning.exploration import Choice
 from selfplay.learning.loop import play_episodes
 from selfplay.learning.loop_state import (
     LEARNER,
@@ -66,31 +67,25 @@ class Learner:
         self.random = np.random.Generator(np.random.SFC64(seed))  # NumPy's fastest generator.
         self._seed = seed
         self.episodes = 0
-        self._limits = step_limit, follows
-        self.follow_schedules_of(settings)
-        tables = 1 + algorithm.own_tables
-        self._notes = Notes(
-            np.zeros((2, step_limit), STEP_NOTES).view(np.recarray),
-            np.zeros(2, np.int64),
-            np.zeros((tables + 2, most_actions)),
-            np.zeros(tables),
-        )
-
-    def follow_schedules_of(self, settings: Settings) -> None:
-        """Take up `settings`, over whose episodes the schedules then run."""
-        self.settings, (step_limit, follows) = settings, self._limits
-        exploring = getattr(settings, settings.exploring)
+        self.settings, exploring = settings, getattr(settings, settings.exploring)
         self.method = Method(
             parse_schedule("alpha", settings.alpha, settings.episodes),
             parse_schedule(settings.exploring, exploring, settings.episodes, np.inf),
             float(settings.gamma),
             int(settings.n),
             float(settings.lam),
-            cuts_traces=settings.lam > 0 and self.algorithm.traits.off_policy,
-            is_epsilon_greedy=self.algorithm.exploration == GREEDY,
+            cuts_traces=settings.lam > 0 and algorithm.traits.off_policy,
+            is_epsilon_greedy=algorithm.exploration == GREEDY,
             rewards=settings.rewards,
             step_limit=step_limit,
             follows=follows,
+        )
+        tables = 1 + algorithm.own_tables
+        self._notes = Notes(
+            np.zeros((2, step_limit), STEP_NOTES).view(np.recarray),
+            np.zeros(2, np.int64),
+            np.zeros((tables + 2, most_actions)),
+            np.zeros(tables),
         )
 
     def play(
@@ -157,6 +152,28 @@ class Learner:
                 f"rule {' or '.join(own)} raised {type(error).__name__}: {error}. Its arrays hold "
                 "only the legal actions, and next_values a single 0 at the end of an episode"
             ) from error
+
+
+def heeds_visits(explore: Code) -> bool:
+    """Whether an exploration rule's chances depend on `choice.visits`. It is tried on made-up
+    choices, since its code could get at them in many ways."""
+    if not explore.fingerprint:
+        return explore.name == "ucb"
+
+    def chances(values: Floats, visits: Floats, seed: int) -> bytes:
+        choice = Choice(values.copy(), visits, 0.3, np.zeros(len(values)))
+        _seed_generators(seed)
+        with suppress(Exception):  # The run itself will report a rule that fails.
+            explore.compiled(choice)
+        return choice.chances.tobytes()
+
+    trials = np.random.default_rng(0)
+    for seed in range(200):
+        values = trials.uniform(-1, 1, 2 + seed % 7)
+        visits = trials.integers(10 ** (1 + seed % 6) // 4, size=len(values)).astype(np.float64)
+        if chances(values, visits, seed) != chances(values, np.ones(len(values)), seed):
+            return True
+    return False
 
 
 @kernel

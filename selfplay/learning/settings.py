@@ -147,7 +147,7 @@ class Settings:
         lambda name, value: require_choice(name, value, MATCHMAKING), ("board", "league"))
     final_sweep: bool = setting(
         False, Topic.OPPONENTS,
-        bool, "", "End with one episode from every move of every position.",
+        bool, "", "After the episodes, compute what was not learned, by backward induction.",
         needs=("board", "table", "both seats"))
     patterns: int = setting(
         0, Topic.VALUES,

@@ -8,6 +8,8 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.shown import Shown
+from grid._support.words import listing
+from selfplay.exact import passes
 from selfplay.learning.settings import Settings
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.pattern_player import PatternPlayer
@@ -36,15 +38,31 @@ class History:
     def curve(self, measure: str, seat: int) -> Floats:
         return self.measures[:, seat, MEASURES.index(measure)]
 
-    def unbeatable(self, seats: tuple[int, ...]) -> Bools:
-        """Random tries every line of play, so a chance of losing of exactly 0 is a proof."""
-        never_loses = np.all([self.curve("loss", seat) == 0 for seat in seats], axis=0)
-        return np.asarray(never_loses & self.exact)
+    def gets_value(self, seats: tuple[int, ...], value_to_x: int = 0) -> Bools:
+        """At each point: whether it gets what perfect play does, in all of `seats`. In a game that
+        is drawn, that is to be unbeatable.
 
-    def unbeatable_from(self, seats: tuple[int, ...]) -> int | None:
-        """The first measured episode from which it stays unbeatable in all of `seats`."""
-        since = np.flatnonzero(~self.unbeatable(seats)).max(initial=-1) + 1
-        return int(self.episodes[since]) if since < len(self.episodes) else None
+        Random tries every line of play, so a chance of exactly 0 of doing worse is a proof.
+        """
+        worse_results = {1: ("draw", "loss"), 0: ("loss",), -1: ()}
+        holds = np.full(len(self.episodes), self.exact)
+        for seat in seats:
+            for result in worse_results[passes.sign(seat) * value_to_x]:
+                holds &= self.curve(result, seat) == 0
+        return holds
+
+
+def holds_from(episodes: Sequence[int], holds: Bools) -> int | None:
+    """The first of the measured `episodes` from which something `holds` at every measurement."""
+    since = np.flatnonzero(~holds).max(initial=-1) + 1
+    return int(episodes[since]) if since < len(episodes) else None
+
+
+def earliest(episodes: Sequence[int], measured: int | None) -> int:
+    """What was first `measured` at that episode, or never, may have held from this one."""
+    return max(
+        (int(each) + 1 for each in episodes if measured is None or each < measured), default=0
+    )
 
 
 class Record(NamedTuple):
@@ -53,6 +71,31 @@ class Record(NamedTuple):
     wins: int
     draws: int
     losses: int
+
+
+@dataclass(frozen=True)
+class FinalSweep:
+    """What was computed after the learning."""
+
+    moves: int
+    blunders_before: int
+    blunders_after: int
+    finished: bool
+
+    @staticmethod
+    def after(
+        history: History, seats: tuple[int, ...], episodes: int, total: int
+    ) -> "tuple[History, FinalSweep | None]":
+        """Part a `history` into its `episodes` of learning, and a sweep that ends at `total`."""
+        learned = history.episodes <= episodes
+        if learned.all():
+            return history, None
+        blunders = np.sum([history.curve("blunders", seat) for seat in seats], axis=0)
+        end = int(history.episodes[-1])
+        sweep = FinalSweep(
+            end - episodes, int(blunders[learned][-1]), int(blunders[-1]), end == total
+        )
+        return History(history.episodes[learned], history.measures[learned]), sweep
 
 
 @dataclass(frozen=True)
@@ -66,10 +109,25 @@ class Training:
     opponents: dict[str, Record]
     started_from: str | None = None
     """The name of the agent whose values it began with."""
+    sweep: FinalSweep | None = None
+
+    @property
+    def finished(self) -> bool:
+        swept = bool(self.sweep and self.sweep.finished) or not self.settings.final_sweep
+        return swept and self.episodes == self.settings.episodes
 
     @property
     def exploiter(self) -> bool:
         return self.settings.exploiter
+
+
+def computed_note(subject: str, sweeps: Sequence[FinalSweep]) -> str:
+    before = listing([f"{sweep.blunders_before:,}" for sweep in sweeps], len(sweeps) + 2)
+    after = listing(list(dict.fromkeys(f"{sweep.blunders_after:,}" for sweep in sweeps)))
+    return (
+        f"{subject} had {before} blunder{'s' * (before != '1')} when learning ended. The rest was "
+        f"computed, not learned: a final sweep, which is backward induction, left {after}."
+    )
 
 
 def divergence_note(name: str, values: Floats, limit: float) -> list[str]:
@@ -98,20 +156,35 @@ class Agent(Player, Shown, view="selfplay.show.views:AgentView"):
             notes.append("trained against the exploiter, an opponent that knows the model")
         elif settings.exploiter:
             notes.append("began half its games on lines that a search had found to refute it")
-        if settings.final_sweep and training.episodes == settings.episodes:
-            notes.append("ended with a final sweep: one short episode from every possible move")
         if training.episodes < settings.episodes:
             notes.append(f"was saved after {training.episodes:,} of {settings.episodes:,} episodes")
-        return self.divergence + [f"{self.name} {note}." for note in notes]
+        elif not training.finished:
+            notes.append("was saved before the end of its final sweep")
+        return self.caveats + self.divergence + [f"{self.name} {note}." for note in notes]
+
+    @property
+    def caveats(self) -> list[str]:
+        return [computed_note(self.name, [self.training.sweep])] if self.training.sweep else []
 
     @property
     def divergence(self) -> list[str]:
         """A note, if its values are far beyond any return."""
         return []
 
+    def gets_value(self, seats: tuple[int, ...]) -> Bools:
+        value_to_x = passes.value_to_x(self.game) if self.history.exact else 0
+        return self.history.gets_value(seats, value_to_x)
+
+    def unbeatable_between(self, seats: tuple[int, ...]) -> tuple[int, int | None]:
+        """From when learning alone kept it unbeatable or, where one seat must lose, got it the
+        game's value. That is known only between two measurements; None is never."""
+        episodes = self.history.episodes.tolist()
+        measured = holds_from(episodes, self.gets_value(seats))
+        return earliest(episodes, measured), measured
+
     @property
     def unbeatable_from(self) -> int | None:
-        return self.history.unbeatable_from(self.seats)
+        return self.unbeatable_between(self.seats)[1]
 
 
 class TableAgent(Agent, TablePlayer):

@@ -17,6 +17,7 @@ from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import (
     MEASURES,
     Agent,
+    FinalSweep,
     History,
     PatternAgent,
     Record,
@@ -24,7 +25,7 @@ from selfplay.players.agent import (
     Training,
 )
 from selfplay.storage.archive import Archive, read_archive, write_archive
-from selfplay.tables.layouts import Layout
+from selfplay.tables.layouts import Layout, count_entries
 from selfplay.tables.table import Table
 
 TABLE_VERSION, PATTERN_VERSION = 1, 2
@@ -64,6 +65,8 @@ def load(path: PathLike) -> Agent:
         game = Game.parse(archive.header["game"])
         seats = {("x",): (0,), ("o",): (1,), ("x", "o"): (0, 1)}[tuple(archive.header["seats"])]
         training, history = _read_training(archive.header["training"]), _read_history(archive)
+        if training.settings.final_sweep and "sweep" not in archive.header["training"]:
+            training, history = _with_sweep_set_apart(game, seats, training, history)
         if archive.header["version"] == PATTERN_VERSION:
             tables = _read_patterns(archive, game, training.settings)
             return PatternAgent(path.stem, tables, seats, training, history)
@@ -78,7 +81,27 @@ def _read_training(stored: dict[str, Any]) -> Training:
     settings = Settings.from_stored({"exploiter": stored.get("exploiter")} | stored["settings"])
     opponents = {name: Record(*map(int, row)) for name, row in stored["opponents"].items()}
     known = {each.name: stored[each.name] for each in fields(Training) if each.name in stored}
-    return replace(Training(**known), settings=settings, opponents=opponents)
+    sweep = FinalSweep(**stored["sweep"]) if stored.get("sweep") else None
+    return replace(Training(**known), settings=settings, opponents=opponents, sweep=sweep)
+
+
+def _with_sweep_set_apart(
+    game: Game, seats: tuple[int, ...], training: Training, history: History
+) -> tuple[Training, History]:
+    """Release 0.2.0 counted the final sweep among the episodes, the opponents and the curves."""
+    settings, opponents = training.settings, dict(training.opponents)
+    moves = sum(opponents.pop("final sweep"))
+    if training.episodes < settings.episodes:
+        moves = count_entries(game, Layout(settings.afterstates, settings.symmetry))
+    played = settings.episodes - moves
+    history, sweep = FinalSweep.after(history, seats, played, settings.episodes)
+    return replace(
+        training,
+        settings=replace(settings, episodes=played),
+        episodes=min(training.episodes, played),
+        opponents=opponents,
+        sweep=sweep,
+    ), history
 
 
 def _read_patterns(archive: Archive, game: Game, settings: Settings) -> PatternTables:

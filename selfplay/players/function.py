@@ -50,11 +50,16 @@ class FunctionPlayer(Player):
         self._source: LocalFunction | ProcessFunction | None = source
         self._seed, self._draws_matter = seed, draws_matter
         self._uses_chance = self._returns_values = False
+        self._pair: str | None = None
         self._recorded: Floats | None = None
         self._lock = RLock()
 
     @property
     def notes(self) -> list[str]:
+        reading = [f"{self.name}'s answers were read as ({self._pair})."] * bool(self._pair)
+        return reading + self._notes_on_asking()
+
+    def _notes_on_asking(self) -> list[str]:
         if not self._uses_chance:
             asked = f"{self.name} was asked {TIMES_ASKED} times about each board."
             if self._returns_values:
@@ -154,7 +159,7 @@ class FunctionPlayer(Player):
             replies = self._source.ask(boards, seed)
         except InputError as error:
             raise PlayerFault(str(error), self) from error.__cause__
-        self._returns_values = replies.values is not None
+        self._returns_values, self._pair = replies.values is not None, replies.pair
         return replies
 
     def __getstate__(self) -> dict[str, Any]:

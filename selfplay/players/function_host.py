@@ -5,6 +5,7 @@ end. It starts once for each submission, so it imports as little as it can.
 """
 
 import faulthandler
+import io
 import json
 import mmap
 import os
@@ -62,7 +63,7 @@ def main(progress_file: str) -> None:
         try:
             _end_if_stuck(job.time_limit)
             with seeded(find_generators([]), job.seed):
-                loaded = run_file(job.file, job.function, job.shown_file)
+                loaded = run_file(job.file, job.function, job.shown_file, as_main=True)
             function = LocalFunction(loaded, job.name, _own_modules)
             reply(seats=function.seats)
             while True:
@@ -78,6 +79,8 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe's encoding lacks most symbols.
+        sys.stdout.reconfigure(errors="backslashreplace")
     return requests, replies
 
 

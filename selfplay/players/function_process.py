@@ -6,6 +6,7 @@ main script again in it.
 """
 
 import json
+import math
 import mmap
 import os
 import pickle
@@ -30,11 +31,15 @@ from selfplay.players.function_host import PROGRESS_BYTES, Job
 from selfplay.user_code import split_reference
 
 DEFAULT_TIME_LIMIT = 5.0
+_LIMITS_IN_ALL, _SECONDS_FOR_EACH_ANSWER = 60, 0.01
+"""While it is being judged, a function gets that many time limits in all, and a little more for
+each answer, so that a large game is no disadvantage."""
 _START_SECONDS = 120.0
 """For Python and our own imports, which the user's time limit does not cover."""
 _POLL_SECONDS = 0.02
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # The order of a set is a kind of chance.
+    "PYTHONDONTWRITEBYTECODE": "1",  # For the processes that it starts itself.
     "OPENBLAS_THREAD_TIMEOUT": "4",  # Or NumPy's idle threads spin, which doubles the start's cost.
 }
 _PROGRAM = (
@@ -52,6 +57,7 @@ class ProcessFunction:
         self._job = Job(path.resolve(), function, str(path), self.name, time_limit, seed)
         self._lock = RLock()
         self._child: _Child | None = None
+        self._seconds_left = _LIMITS_IN_ALL * time_limit
         self._start()
 
     def ask(self, boards: Sequence[Board], seed: int) -> Replies:
@@ -59,7 +65,13 @@ class ProcessFunction:
             child = self._child or self._start()
             try:
                 child.send((boards, seed))
-                return Replies(**child.receive(self._job.time_limit))
+                if len(boards) == 1:  # A move in a game, which may go on for as long as it likes.
+                    return Replies(**child.receive(self._job.time_limit))
+                deadline = time.monotonic() + self._seconds_left
+                replies = Replies(**child.receive(self._job.time_limit, deadline))
+                earned = _SECONDS_FOR_EACH_ANSWER * len(boards)
+                self._seconds_left = deadline + earned - time.monotonic()
+                return replies
             except BaseException as error:
                 board = boards[child.progress]
                 self.close()
@@ -113,8 +125,10 @@ class _Child:
             [sys.executable, "-c", _PROGRAM, str(progress_file), *_search_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT,
+            env=os.environ | _ENVIRONMENT | {"NUMBA_CACHE_DIR": folder},  # Not in its own folder.
+            # Each keeps Ctrl-C from reaching it: the first on POSIX, and the second on Windows.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         cleanup.callback(_end, self._process)
         self._lines: SimpleQueue[bytes] = SimpleQueue()
@@ -133,7 +147,7 @@ class _Child:
             self._process.stdin.write(pickle.dumps(request))
             self._process.stdin.flush()
 
-    def receive(self, time_limit: float) -> dict[str, Any]:
+    def receive(self, time_limit: float, deadline: float = math.inf) -> dict[str, Any]:
         """Wait for the reply, as long as no one board takes more than `time_limit`."""
         working_on, since = self.progress, time.monotonic()
         while True:
@@ -146,6 +160,11 @@ class _Child:
                 stop_if_abandoned()
             if exit_code is not None:
                 raise _NoReply(f"ended its process with exit code {exit_code}")
+            if time.monotonic() > deadline + _SECONDS_FOR_EACH_ANSWER * self.progress:
+                raise _NoReply(
+                    f"ran past its total of {_LIMITS_IN_ALL * time_limit:g} s "
+                    f"({_LIMITS_IN_ALL} times --time-limit)"
+                )
             if self.progress != working_on:
                 working_on, since = self.progress, time.monotonic()
             elif time.monotonic() - since > time_limit:

@@ -65,6 +65,11 @@ class Player(ABC):
         """What a report on this player must mention."""
         return []
 
+    @property
+    def caveats(self) -> list[str]:
+        """Those of its notes that a report must give before the verdict."""
+        return []
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes when its play does."""

@@ -72,6 +72,10 @@ class SearchPlayer(Player):
     def notes(self) -> list[str]:
         return self.guide.notes
 
+    @property
+    def caveats(self) -> list[str]:
+        return self.guide.caveats
+
     def close(self) -> None:
         self.guide.close()
 

@@ -27,11 +27,14 @@ def save_comparison(result: Comparison, force: bool) -> None:
         for point in zip(run.episodes, *run.curves.values(), strict=True)
     )
     write_csv(curves, [*header, "episode", *names], points, force)
+    figures = {measure.name: measure.of for measure in measures}
+    if measures[0].earliest:
+        figures["unbeatable_earliest"] = measures[0].earliest
     finals = (
-        [*about(run), *("" if (value := m.of(run)) == np.inf else value for m in measures)]
+        [*about(run), *("" if (value := of(run)) == np.inf else value for of in figures.values())]
         for run in result.runs
     )
-    write_csv(runs, [*header, *(measure.name for measure in measures)], finals, force)
+    write_csv(runs, [*header, *figures], finals, force)
     write_json(everything, as_json(result), force)
     plot_comparison(result, picture, force)
 

@@ -1,45 +1,78 @@
 """The printed report of a comparison."""
 
+from statistics import fmean
 from textwrap import fill
+from typing import NamedTuple
 
 from grid._support.words import counted, listing
 from selfplay.lab.comparison import Comparison
+from selfplay.lab.runs import Run
 from selfplay.lab.statistics import Estimate, Measure
 from selfplay.show import screen
 from selfplay.show.report import Report
-from selfplay.show.screen import heading, say, table
+from selfplay.show.screen import between, heading, say, table
 
-_MOST_DIFFERENCES = 12
 _MOST_WITH_INTERVALS, _ROWS_ON_ONE_SCREEN = 3, 9
 _SEEDS_TO_SHOW_A_DIFFERENCE = 8
-# For each measure: the title of its column, and what is said of those who lead on it.
+
+
+class _Words(NamedTuple):
+    column: str
+    of_leaders: str
+    of_laggards: str
+
+
 _WORDS = {
-    "unbeatable_from": ("unbeatable from episode", "Unbeatable soonest"),
-    "x_win": ("X beats random", "Most wins as X against random"),
-    "o_win": ("O beats random", "Most wins as O against random"),
-    "blunders": ("boards with a blunder", "Fewest blunders"),
-    "return_while_exploring": ("return while exploring", "Earns most while it explores"),
-    "greedy_return": ("greedy return", "Earns most once it stops exploring"),
-    "path_steps": ("steps to the exit", "Shortest path"),
-    "rms_error": ("RMS error", "Closest to the true values"),
+    "unbeatable_from": _Words("unbeatable from episode", "Unbeatable soonest", "Unbeatable later"),
+    "x_win": _Words("X beats random", "Most wins as X against random", "Fewer wins as X"),
+    "o_win": _Words("O beats random", "Most wins as O against random", "Fewer wins as O"),
+    "blunders": _Words("boards with a blunder", "Fewest blunders", "More blunders"),
+    "return_while_exploring": _Words(
+        "return while exploring", "Earns most while it explores", "Earns less while it explores"
+    ),
+    "greedy_return": _Words(
+        "greedy return", "Earns most once it stops exploring", "Earns less once it stops exploring"
+    ),
+    "path_steps": _Words("steps to the exit", "Shortest path", "Longer path"),
+    "rms_error": _Words("RMS error", "Closest to the true values", "Further from the true values"),
 }
+_WHERE_A_SEAT_MUST_LOSE = _Words(
+    "game's value from episode", "Gets the game's value soonest", "Gets the game's value later"
+)
+
+
+def _words(result: Comparison, measure: str) -> _Words:
+    decisive = measure == "unbeatable_from" and not result.study.drawn
+    return _WHERE_A_SEAT_MUST_LOSE if decisive else _WORDS[measure]
 
 
 def show_comparison(result: Comparison, details: bool) -> None:
     study, report = result.study, Report(details)
+    if swept := [run for run in result.runs if result.settings[run.variant]["final_sweep"]]:
+        report.add(say, _computed_note(swept), "bold")
     if len(result.summary) > 1:
         report.add(say, "\n".join(_answers(result)), "bold")
         report.add_gap()
     report.add(say, f"{study.title}, {counted(result.seeds, 'seed')} each:")
     report.add(_show_summary, result, details)
-    report.add(screen.notes, study.notes)
+    report.add_notes(study.notes)
     if details and len(result.summary) > 1:
         report.add(_show_differences, result)
     report.show(result.files)
 
 
+def _computed_note(swept: list[Run]) -> str:
+    before = fmean(run.curves["blunders"][-1] for run in swept)
+    after = fmean(sum(seat.blunders or 0 for seat in (run.x, run.o) if seat) for run in swept)
+    return (
+        f"Runs had {before:,.1f} blunders on average when learning ended. The rest was computed, "
+        f"not learned: a final sweep left {after:,.1f}. All figures below are from before it."
+    )
+
+
 def _answers(result: Comparison) -> list[str]:
-    """For each measure on which the variants differ, those that no other beats."""
+    """For each measure on which the variants differ: those that no other beats, or if that is
+    most of them, the others."""
     answers = []
     for measure in result.study.measures:
         beaten = {
@@ -47,10 +80,15 @@ def _answers(result: Comparison) -> list[str]:
             for difference in result.differences
             if difference.measure == measure.name and difference.exceeds_noise
         }
-        if beaten:
-            leaders = [variant for variant in _best_first(result, measure) if variant not in beaten]
+        words, variants = _words(result, measure.name), _best_first(result, measure)
+        leaders = [variant for variant in variants if variant not in beaten]
+        if 0 < len(beaten) < len(leaders):
+            laggards = listing([variant for variant in variants if variant in beaten])
+            level = f"The other {len(leaders)} are level within seed noise."
+            answers.append(f"{words.of_laggards}: {laggards}. {level}")
+        elif beaten:
             level = " (level within seed noise)" if len(leaders) > 1 else ""
-            answers.append(f"{_WORDS[measure.name][1]}: {listing(leaders)}{level}.")
+            answers.append(f"{words.of_leaders}: {listing(leaders)}{level}.")
     if not answers:
         few = result.seeds < _SEEDS_TO_SHOW_A_DIFFERENCE
         advice = " So few seeds can hardly show one; try --seeds 20." if few else ""
@@ -84,15 +122,15 @@ def _show_summary(result: Comparison, details: bool) -> None:
         ]
         for variant in variants
     ]
-    table(["", *(fill(_WORDS[measure.name][0], 12) for measure in measures)], rows)
+    table(["", *(fill(_words(result, measure.name).column, 13) for measure in measures)], rows)
     if unlisted > 0:
         say(f"... and {counted(unlisted, 'more variant')}, sorted after these.")
     if result.seeds > 1:
-        medians = [_WORDS[measure.name][0] for measure in measures if measure.by_median]
-        kinds = (
-            f"Means over seeds; medians for {listing(medians)}." if medians else "Means over seeds."
-        )
-        say(kinds + " Under each is its 95% interval, if seeds suffice." * with_intervals, "dim")
+        medians = [_words(result, each.name).column for each in measures if each.by_median]
+        kinds = "Means over seeds" + (f"; medians for {listing(medians)}" if medians else "")
+        kinds += ", known only between two measurements" * bool(measures[0].earliest)
+        intervals = " Under each is its 95% interval, if seeds suffice." * with_intervals
+        say(f"{kinds}.{intervals}", "dim")
 
 
 def _name(result: Comparison, variant: str) -> str:
@@ -100,22 +138,27 @@ def _name(result: Comparison, variant: str) -> str:
         return variant
     runs = result.runs_of(variant)
     proved = sum(run.unbeatable_from is not None for run in runs)
-    return f"{variant}\n {proved}/{len(runs)} unbeatable"
+    goal = "unbeatable" if result.study.drawn else "got the value"
+    return f"{variant}\n {proved}/{len(runs)} {goal}"
 
 
 def _show_differences(result: Comparison) -> None:
     heading("Differences that exceed seed noise, and the chance p that noise alone gives as much")
     real = [difference for difference in result.differences if difference.exceeds_noise]
     lines = [
-        f"{_WORDS[each.measure][0]}: {each.better} beats {each.worse} (p={each.p_value:.1g})"
+        f"{_words(result, each.measure).column}: {each.better} beats {each.worse} "
+        f"(p={each.p_value:.1g})"
         for each in real
     ]
-    screen.notes(lines or ["None."], _MOST_DIFFERENCES)
+    screen.notes(lines or ["None."])
     say()
 
 
 def _cell(estimate: Estimate, style: str, with_interval: bool) -> str:
-    value, low, high = ("never" if n is None else f"{n:{style}}" for n in vars(estimate).values())
+    numbers = estimate.value, estimate.low, estimate.high
+    value, low, high = ("never" if number is None else f"{number:{style}}" for number in numbers)
+    if estimate.earliest is not None and estimate.value is not None:
+        value = between(estimate.earliest, estimate.value)
     if estimate.low is None or not with_interval:
         return value
     dash = " to " if estimate.low < 0 or estimate.high is None else "-"

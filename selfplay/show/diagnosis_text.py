@@ -42,7 +42,7 @@ def show_diagnosis(result: Diagnosis, details: bool, files: Sequence[Path] = ())
             report.add_gap()
             report.add(say, f"Values {as_seat}. A correct table lies along the diagonal.")
             report.add(screen.say_verbatim, _scatter(result.compared[seat]))
-    report.add(screen.notes, result.notes)
+    report.add_notes(result.notes)
     report.show(files)
 
 

@@ -11,6 +11,8 @@ MEANINGS = {
     "score": "its mean over these games, with 1 for a win and 0.5 for a draw",
     "Elo": "a rating fitted to the scores; 200 points more means a score of about 0.76",
     "unbeatable": "no line of play beats it",
+    "learned from episode": "when learning alone first got it what perfect play gets, for good; "
+    "known only between two measurements",
     "snapshots": "frozen copies of the learners, from earlier in training",
 }
 

@@ -9,11 +9,12 @@ from typing import ParamSpec
 
 from grid._support.shown import ResultType, View
 from selfplay.show.printed import captured, printed
-from selfplay.show.screen import console, say, say_verbatim
+from selfplay.show.screen import console, notes, say, say_verbatim
 
 _LINES = 23
 """Of a screen's 24, one is for the next prompt."""
 
+_MOST_NOTES = 8
 Arguments = ParamSpec("Arguments")
 
 
@@ -41,6 +42,10 @@ class Report:
         """A blank line, unless the parts that must be shown need it."""
         self.add(say)
         self._gaps.append(self._parts[-1])
+
+    def add_notes(self, remarks: Sequence[str], most: int = _MOST_NOTES) -> None:
+        """The short report has only the first few."""
+        self.add(notes, remarks, None if self.details else most)
 
     def show(self, files: Sequence[Path] = (), next_step: str = "") -> None:
         """Print it, with the `files` that were saved at its end."""

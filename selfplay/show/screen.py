@@ -1,5 +1,6 @@
 """Drawing on the terminal. Users' text is never read as markup."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
@@ -11,7 +12,6 @@ from grid._support.terminal import new_console
 from grid._support.words import counted
 
 UNKNOWN = "-"
-_MOST_NOTES = 8
 console = new_console()
 
 
@@ -80,8 +80,14 @@ def count(number: float | None, style: str = ",.0f") -> str:
     return UNKNOWN if number is None else f"{number:{style}}"
 
 
-def notes(remarks: Sequence[str], most: int = _MOST_NOTES) -> None:
+def between(earliest: float, latest: float) -> str:
+    """An episode that is known only between two measurements."""
+    ends = math.floor(earliest), math.ceil(latest)
+    return "-".join(f"{episode:,}" for episode in dict.fromkeys(ends))
+
+
+def notes(remarks: Sequence[str], most: int | None = None) -> None:
     for note in remarks[:most]:
         say(note, "italic")
-    if len(remarks) > most:
-        say(f"... and {counted(len(remarks) - most, 'more note')}, which the JSON has.", "italic")
+    if most is not None and len(remarks) > most:
+        say(f"... and {counted(len(remarks) - most, 'more note')}, which --details has.", "italic")

@@ -19,15 +19,17 @@ from selfplay.show.report import Report
 from selfplay.show.screen import count, heading, percent, say, table
 
 _MOST_CROSSED = 9
-_ROWS_ON_ONE_SCREEN, _ROWS_BY_SEAT, _MOST_ROWS = 8, 4, 200
-_NOTES_ON_ONE_SCREEN, _MOST_LEFT_OUT = 3, 10
+_ROWS_ON_ONE_SCREEN, _ROWS_BY_SEAT = 8, 4
+_CAVEATS_ON_ONE_SCREEN, _NOTES_ON_ONE_SCREEN, _MOST_LEFT_OUT = 2, 3, 10
 _IN_SHORT = ("score", "X beats\nrandom", "O beats\nrandom", "blunders", "unbeatable")
 _RESULTS = ("score", "Elo", "X beats\nrandom", "O beats\nrandom")
-_VERDICTS = ("unbeatable", "from episode", "blunders", "missed wins")
+_VERDICTS = ("unbeatable", "learned from\nepisode", "blunders", "missed wins")
 
 
 def show_tournament(result: Tournament, details: bool, files: Sequence[Path] = ()) -> None:
     report = Report(details)
+    caveats = [caveat for entrant in result.entrants for caveat in entrant.caveats]
+    report.add_notes(_once_for_all(caveats, result, details), _CAVEATS_ON_ONE_SCREEN)
     for standings in _divisions(result):
         report.add(say, _winners(standings), "bold")
     add_standings(report, result)
@@ -38,13 +40,15 @@ def add_standings(report: Report, result: Tournament) -> None:
     """All that follows the answer."""
     divisions = _divisions(result)
     tables = [each for each in result.entrants if isinstance(each.players[0], SavedTable)]
-    readings = [note for entrant in tables for note in entrant.notes]
+    said = {caveat for entrant in result.entrants for caveat in entrant.caveats}
+    notes = [note for note in result.notes if note not in said]
+    readings = [note for entrant in tables for note in entrant.notes if note not in said]
     if report.details:
         for standings in divisions:
             report.add(_show_in_full, result, standings)
         report.add(_show_cross_table, result)
         report.add_gap()
-        report.add(screen.notes, _once_for_all(result.notes, result), _MOST_ROWS)
+        report.add_notes(_once_for_all(notes, result, details=True))
     else:
         report.add_gap()
         report.add(_show_leaders, divisions)
@@ -57,8 +61,8 @@ def add_standings(report: Report, result: Tournament) -> None:
             when = f"{stage.name.capitalize()} ({counted(stage.episodes, 'episode')})"
             report.add(say, f"{when}: {_ranks_in_words(stage.standings)}.")
         asides = {*remarks_on(result.standings, result.games), *readings}
-        caveats = [note for note in result.notes if note not in asides]
-        report.add(screen.notes, _once_for_all(caveats, result), _NOTES_ON_ONE_SCREEN)
+        notes = [note for note in notes if note not in asides]
+        report.add_notes(_once_for_all(notes, result), _NOTES_ON_ONE_SCREEN)
     if result.broken:
         report.add(say, f"Left out: {listing(list(result.broken), _MOST_LEFT_OUT)}", "bold")
     for file, reason in result.broken.items():
@@ -97,15 +101,18 @@ def _ranks_in_words(places: list[Place]) -> str:
     return "; ".join(f"{rank}. {listing(names)}" for rank, names in names_by_rank.items())
 
 
-def _once_for_all(notes: list[str], result: Tournament) -> list[str]:
+def _once_for_all(notes: list[str], result: Tournament, details: bool = False) -> list[str]:
     """What is noted of several entrants in the same words is said once."""
     names = {standing.name for standing in result.standings}
+    most = len(names) + 2 if details else 5
     subjects_by_remark: dict[str, list[str]] = defaultdict(list)
     for note in notes:
         subject, _, remark = note.partition(" ")
         subjects_by_remark[remark if subject in names else note] += [subject] * (subject in names)
     return [
-        f"{'Each of ' * (len(subjects) > 1)}{listing(subjects)} {remark}" if subjects else remark
+        f"{'Each of ' * (len(subjects) > 1)}{listing(subjects, most)} {remark}"
+        if subjects
+        else remark
         for remark, subjects in subjects_by_remark.items()
     ]
 
@@ -119,9 +126,9 @@ def _show_leaders(divisions: list[list[Standing]]) -> None:
 def _show_in_full(result: Tournament, standings: list[Standing]) -> None:
     seeds = f", over {result.seeds} seeds" if (result.seeds or 0) > 1 else ""
     heading(f"Standings{_as_seat(standings[0])} on {result.game.title}{seeds}")
-    define(*screen.table_of_known(_rows(standings, _MOST_ROWS, _RESULTS), left=(1,)))
+    define(*screen.table_of_known(_rows(standings, len(standings), _RESULTS), left=(1,)))
     say()
-    define(*screen.table_of_known(_rows(standings, _MOST_ROWS, _VERDICTS), left=(1,)))
+    define(*screen.table_of_known(_rows(standings, len(standings), _VERDICTS), left=(1,)))
     if result.stages:
         heading(f"Rank and score{_as_seat(standings[0])} earlier in training")
         _show_stages(result, standings[0].seat)
@@ -148,8 +155,14 @@ def _cells(standing: Standing) -> dict[str, str]:
         "blunders": count(standing.blunders),
         "missed wins": count(standing.missed_wins),
         "unbeatable": {True: "yes", False: "no", None: "unproved"}[standing.unbeatable],
-        "from episode": count(standing.unbeatable_from if standing.unbeatable else None),
+        "learned from\nepisode": _speed(standing),
     }
+
+
+def _speed(standing: Standing) -> str:
+    if standing.unbeatable_earliest is None or standing.unbeatable_from is None:
+        return screen.UNKNOWN
+    return screen.between(standing.unbeatable_earliest, standing.unbeatable_from)
 
 
 def _show_stages(result: Tournament, seat: str | None) -> None:
@@ -162,7 +175,7 @@ def _show_stages(result: Tournament, seat: str | None) -> None:
         for name in by_stage[0]
     ]
     titles = [f"{stage.name}: {counted(stage.episodes, 'episode')}" for stage in result.stages]
-    table(["name", *titles], rows[:_MOST_ROWS])
+    table(["name", *titles], rows)
 
 
 def _score(place: Place) -> str:

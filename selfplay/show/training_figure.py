@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grid._support.figures import literal, save_figure
+from selfplay.exact import passes
 from selfplay.judging.sampling import share_interval
 from selfplay.players.agent import Agent
 from selfplay.show.curve_panels import add_legend, curve_panels
@@ -22,9 +23,10 @@ def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
 def learning_curves_figure(agents: list[Agent]) -> "Figure":
     seats, exact = agents[0].seats, agents[0].history.exact
     titles = [f"% won as {'XO'[seat]} against random" for seat in seats]
+    goal = "game's value" if exact and passes.value_to_x(agents[0].game) else "unbeatable"
     figure, panels = curve_panels(
         f"{'Exact' if exact else 'Sampled'} learning curves on {agents[0].game.title}",
-        titles + ["blunders (●: unbeatable from here)"] * exact,
+        titles + [f"blunders (●: {goal} by here)"] * exact,
         legend_rows=(len(agents) + 2) // 3,
     )
     for agent in agents:

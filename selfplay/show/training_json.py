@@ -31,6 +31,7 @@ def _agent(agent: Agent, verdict: Evaluation) -> dict[str, Any]:
         "game": agent.game,
         "opponents": opponents,
         "unbeatable_from": agent.unbeatable_from,
+        "unbeatable_earliest": agent.unbeatable_between(agent.seats)[0],
         "x": seat_as_json(verdict.x),
         "o": seat_as_json(verdict.o),
     }

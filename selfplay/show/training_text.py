@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from grid._support.terminal import command_line
-from grid._support.words import counted
+from grid._support.words import counted, listing
 from selfplay.judging.league_result import LeagueResult
 from selfplay.judging.verdicts import evaluate
-from selfplay.players.agent import Agent
-from selfplay.show import screen
+from selfplay.players.agent import Agent, computed_note
 from selfplay.show.glossary import define
 from selfplay.show.report import Report
-from selfplay.show.screen import heading, say, table
+from selfplay.show.screen import between, heading, say, table
 from selfplay.show.tournament_text import add_standings
 from selfplay.show.trace_text import show_trace
 from selfplay.show.verdict_text import add_verdict, show_answer
@@ -19,6 +18,8 @@ from selfplay.show.verdict_words import flaws_sentence, verdict_sentences
 
 def show_league(result: LeagueResult, details: bool) -> None:
     agents, report = result.agents, Report(details)
+    if swept := {agent.name: agent.training.sweep for agent in agents if agent.training.sweep}:
+        report.add(say, computed_note(listing([*swept], len(swept) + 2), [*swept.values()]), "bold")
     report.add(_show_verdicts, result)
     add_standings(report, result.tournament)
     episodes = counted(sum(agent.training.episodes for agent in agents), "episode")
@@ -53,15 +54,22 @@ def show_trained(agent: Agent, details: bool, path: Path | None, traced: bool) -
     training, verdict, report = agent.training, evaluate(agent), Report(details)
     add_verdict(report, verdict)
     took = f" in {agent.seconds:.3g} s" if agent.seconds else ""  # A file does not keep it.
-    since = agent.unbeatable_from
+    earliest, latest = agent.unbeatable_between(agent.seats)
+    goal = (
+        "got the game's value"
+        if any(each.game_value for each in verdict.seats.values())
+        else "was unbeatable"
+    )
+    since = (
+        "" if latest is None else f", and {goal} from one of episodes {between(earliest, latest)}"
+    )
     report.add_gap()
     report.add(
         say,
         f"Trained against {training.against} for {counted(training.episodes, 'episode')}{took}"
-        + ("" if since is None else f", and unbeatable from episode {since:,}")
-        + f". {_starts_in_words(agent)}",
+        f"{since if latest else ''}. {_starts_in_words(agent)}",
     )
-    report.add(screen.notes, verdict.notes)
+    report.add_notes(verdict.other_notes)
     if details and len(training.opponents) > 1:
         report.add(_show_opponents, [agent])
     report.show([path] if path else [], _how_to_play(path) if path else "")

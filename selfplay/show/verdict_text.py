@@ -1,6 +1,6 @@
 """The printed verdict on one player. Cells count from 1."""
 
-from grid._support.words import counted
+from grid._support.words import counted, listing
 from selfplay.judging.verdicts import Evaluation, SeatReport
 from selfplay.show import screen
 from selfplay.show.board_text import fits_in_a_row, show_game
@@ -13,13 +13,15 @@ from selfplay.show.verdict_words import flaws_sentence, verdict_sentences
 def show_evaluation(result: Evaluation, details: bool) -> None:
     report = Report(details)
     add_verdict(report, result)
-    if result.notes:
+    if result.other_notes:
         report.add_gap()
-    report.add(screen.notes, result.notes)
+    report.add_notes(result.other_notes)
     report.show()
 
 
 def add_verdict(report: Report, result: Evaluation) -> None:
+    for caveat in result.caveats:
+        report.add(say, caveat, "bold")
     report.add(show_answer, result.name, result)
     report.add_gap()
     report.add(say, f"{_odds_title(result)}:")
@@ -37,7 +39,7 @@ def show_answer(subject: str, result: Evaluation) -> None:
 
 
 def _odds_title(result: Evaluation) -> str:
-    games = next(iter(result.seats.values())).games
+    games = max(figures.games or 0 for figures in result.seats.values())
     opening = f", after {counted(result.openings, 'random move')}" if result.openings else ""
     where = f"against {result.against} on {result.game.title}{opening}"
     if games:
@@ -49,8 +51,20 @@ def _show_odds(result: Evaluation) -> None:
     for seat, figures in result.seats.items():
         win, draw, loss = _odds(figures).values()
         say(f"  as {'XO'[seat]} it wins {win}, draws {draw}, loses {loss}")
+    _show_variety(result)
+
+
+def _show_variety(result: Evaluation) -> None:
+    """Many games say little if they are all the same."""
     if any(figures.distinct_games == 1 for figures in result.seats.values()):
         say("Where these two always play the same game, the odds are not a rate.")
+    few = [
+        f"{counted(figures.different_games, 'different game')} as {'XO'[seat]}"
+        for seat, figures in result.seats.items()
+        if figures.games and figures.different_games and 2 * figures.different_games < figures.games
+    ]
+    if few:
+        say(f"The sample repeats itself: it holds {listing(few)}.")
 
 
 def _odds(figures: SeatReport) -> dict[str, str]:
@@ -79,6 +93,7 @@ def _show_figures(result: Evaluation) -> None:
         for seat, figures in result.seats.items()
     ]
     define(*screen.table_of_known(rows))
+    _show_variety(result)
 
 
 def _show_refutation(result: Evaluation, seat: int) -> None:

@@ -25,7 +25,7 @@ def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced
         answer = f"plays optimally from the start, and earns exactly {earned:.6g}"
     else:
         answer = f"earns exactly {earned:.6g} from the start, where the optimum is {optimum:.6g}"
-    if not np.isclose(optimum, best.start_value, rtol=1e-4):
+    if world.mdp.step_limit or not np.isclose(optimum, best.start_value, rtol=1e-4):
         answer += f", in episodes of at most {counted(world.step_limit, 'step')}"
     report.add(say, f"{agent.name} {answer}.", "bold")
     episodes = counted(agent.episodes[-1], "episode")
@@ -43,7 +43,7 @@ def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced
         _list_q_values, agent, _MOST_STATES_LISTED if details else _STATES_ON_ONE_SCREEN
     )
     report.add_gap()
-    report.add(screen.notes, agent.notes)
+    report.add_notes(agent.notes)
     report.show([path] if path else [])
     if traced:
         show_trace(agent.trace, agent.settings)

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from grid._support.arrays import Ints
-from selfplay.exact.graph import Graph
+from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
 from selfplay.game.rules import MOST_LISTED_CELLS, Game, mark_codes
 
@@ -65,3 +65,7 @@ def assign_slots(graph: Graph, layout: Layout, /) -> Slots:
     of_move = np.empty(graph.moves, np.int32)
     of_move[moves] = np.cumsum(is_new) - 1
     return Slots(of_move, keys[is_new], graph.per_move(graph.seat)[moves[is_new]])
+
+
+def count_entries(game: Game, layout: Layout) -> int:
+    return len(assign_slots(enumerate_game(game, layout.symmetric), layout).keys)

@@ -12,10 +12,12 @@ from grid._support.errors import InputError
 from grid._support.terminal import to_json
 from selfplay.learning.settings import DECLARED, Settings
 from selfplay.storage.archive import read_archive, write_archive
+from selfplay.training.final_sweep import sweep_length
 from selfplay.training.league import League, Member
 from selfplay.training.plan import Plan
 
-VERSION = 1
+VERSION = 2
+"""Version 1 counted a final sweep among the episodes, and gave every world 1,000 steps."""
 
 
 def save_checkpoint(league: League, options: dict[str, Any], path: Path, force: bool) -> None:
@@ -51,7 +53,9 @@ def _kept(array: Any, visited: Bools) -> Any:
 
 def saved_options(path: Path) -> dict[str, Any]:
     with read_archive(path, "checkpoint", VERSION) as archive:
-        return dict(archive.header["options"])
+        in_a_world = "task" in archive.header["plan"]
+        implied = {"max_steps": 1000} if in_a_world and archive.header["version"] == 1 else {}
+        return implied | dict(archive.header["options"])
 
 
 def as_it_began(plan: Plan, given_now: dict[str, Any], path: Path) -> Plan:
@@ -69,6 +73,7 @@ def as_it_began(plan: Plan, given_now: dict[str, Any], path: Path) -> Plan:
             )
             for index in range(len(then["algo"]))
         ]
+        is_first_version = archive.header["version"] == 1
     now = plan.describe()
     for name in DECLARED:
         if given_now.get(name) is not None and to_json(given_now[name]) != to_json(
@@ -82,6 +87,8 @@ def as_it_began(plan: Plan, given_now: dict[str, Any], path: Path) -> Plan:
                 f"cannot resume: the run began with {name} {then.get(name)}, now {value}. "
                 "Give the options it began with, or start afresh with --force in place of --resume"
             )
+    if is_first_version:
+        stored = [replace(s, episodes=s.episodes - sweep_length(plan.task, s)) for s in stored]
     algorithms = [algorithm for algorithm, _ in plan.learners]
     return replace(plan, learners=tuple(zip(algorithms, stored, strict=True)))
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from grid._support.errors import InputError, require_names
-from selfplay.exact.graph import enumerate_game
 from selfplay.game.rules import Game
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration
+from selfplay.learning.learner import heeds_visits
 from selfplay.learning.settings import DECLARED, Settings
 from selfplay.training.circumstances import Circumstances, why_idle
 from selfplay.training.opponents import SELF
@@ -21,9 +21,9 @@ _NEUTRAL = Settings()
 class SettingsChooser:
     """Chooses for any number of learners, and remembers which options acted on none of them."""
 
-    def __init__(self, presets: Presets, equal_budgets: bool = True) -> None:
-        """Learners that are compared need `equal_budgets`. Those of one run do not."""
-        self._presets, self._equal_budgets = presets, equal_budgets
+    def __init__(self, presets: Presets, compared: bool = True) -> None:
+        """Learners are `compared` in an experiment or a tournament, but not within one run."""
+        self._presets, self._compared = presets, compared
         self._idle: dict[str, str] = {}
         self._acted: set[str] = set()
         self._explorations: dict[Any, Code] = {}
@@ -83,8 +83,10 @@ class SettingsChooser:
                 self._idle.setdefault(flag_text(name), "every learner has a value of its own")
         if "lam" not in given and chosen["n"] > 1:
             chosen["lam"] = 0.0
-        settings = _with_room_for_sweep(Settings(**chosen), plan, given, self._equal_budgets)
-        _refuse_clashes(settings, run)
+        settings = self._presets.decide_on_sweep(
+            Settings(**chosen), plan.task, given, self._compared
+        )
+        _refuse_clashes(settings, run, algorithm)
         return algorithm, settings
 
 
@@ -108,32 +110,12 @@ def _circumstances(
     )
 
 
-def _with_room_for_sweep(
-    settings: Settings, plan: Plan, given: dict[str, Any], equal_budgets: bool
-) -> Settings:
-    """The final sweep's episodes come on top of a preset's, but out of a budget that is given.
-
-    A table of afterstates has fewer entries to sweep. But it gets a sweep unasked only where any
-    table would, or the sweep would pass for a merit of afterstates.
-    """
-    if not settings.final_sweep or not isinstance(plan.task, Game):
-        return settings
-    graph = enumerate_game(plan.task, settings.symmetry)
-    entries = graph.positions if settings.afterstates else graph.moves
-    if "episodes" not in given:
-        extra = graph.moves if equal_budgets else entries
-        return replace(settings, episodes=settings.episodes + extra)
-    if "final_sweep" not in given:
-        return replace(settings, final_sweep=settings.episodes > graph.moves)
-    if settings.episodes <= entries:
-        raise InputError(f"--final-sweep needs more than {entries:,} episodes for each learner")
-    return settings
-
-
-def _refuse_clashes(settings: Settings, run: Circumstances) -> None:
+def _refuse_clashes(settings: Settings, run: Circumstances, algorithm: Algorithm) -> None:
     if settings.n > 1 and settings.lam > 0:
         raise InputError("--n and --lambda are two ways to look further ahead; give one of them")
     if settings.afterstates and not run.on_board:
         raise InputError("afterstates are for board games; in a world, chance follows every move")
-    if run.patterns and (settings.exploration == "ucb" or "visits" in str(settings.alpha).lower()):
-        raise InputError("ucb and an alpha by visits count visits, which patterns do not keep")
+    if run.patterns and "visits" in str(settings.alpha).lower():
+        raise InputError("an alpha by visits counts visits, which patterns do not keep")
+    if run.patterns and heeds_visits(algorithm.exploration):
+        raise InputError(f"{settings.exploration} counts visits, which patterns do not keep")

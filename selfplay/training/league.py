@@ -7,7 +7,7 @@ against one fixed player, against oneself or in a world is a league with a singl
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
@@ -43,7 +43,7 @@ class Member:
     matchmaker: Matchmaker
     round_ends: list[int]
     to_sweep: Ints
-    """The moves that its last episodes begin with, if it makes a final sweep."""
+    """The moves that the episodes of its final sweep begin with, if it makes one."""
     measures: Floats
     """By round; the first row is from before any learning."""
     seconds: float = 0.0
@@ -73,7 +73,12 @@ class League:
 
     @property
     def episodes(self) -> int:
-        return sum(member.learner.episodes for member in self.members)
+        """The games played so far. Those of a final sweep do not count."""
+        return sum(min(each.learner.episodes, each.settings.episodes) for each in self.members)
+
+    @property
+    def is_sweeping(self) -> bool:
+        return self.round > self._playing_rounds
 
     @property
     def finished(self) -> bool:
@@ -123,8 +128,7 @@ class League:
         learner, arena = member.learner, cast(ListedBoard, self.arena)
 
         def next_starts(count: int) -> Starts:
-            episodes_left = member.settings.episodes - learner.episodes
-            moves = member.to_sweep[-episodes_left:][:count]
+            moves = member.to_sweep[learner.episodes - member.settings.episodes :][:count]
             # The loop gives episode e the start numbered e % count, so the list is rotated until
             # its first move falls on the next episode.
             return arena.starts_at(np.roll(moves, learner.episodes))
@@ -159,11 +163,10 @@ class League:
         ends = round_ends(settings.episodes, self.rounds)
         if isinstance(arena, ListedBoard) and settings.final_sweep:
             to_sweep = arena.moves_to_sweep(learner)
-            played = settings.episodes - len(to_sweep)
-            learner.follow_schedules_of(replace(settings, episodes=played))
-            sweep_ends = np.linspace(played, settings.episodes, SWEEP_ROUNDS + 1)[1:]
-            ends = round_ends(played, self._playing_rounds) + list(map(round, sweep_ends))
-
+            sweep_ends = settings.episodes + np.linspace(0, len(to_sweep), SWEEP_ROUNDS + 1)[1:]
+            ends = round_ends(settings.episodes, self._playing_rounds) + list(
+                map(round, sweep_ends)
+            )
         # To spar with itself a learner needs both seats, even if only one is kept.
         seats = (X, O) if self.roster.needs_both_seats else self.plan.seats
         matchmaker = Matchmaker(self.roster.opponents(index), seats, settings.matchmaking)
@@ -185,9 +188,9 @@ class League:
     def _agent(self, member: Member) -> Any:
         # A tiny budget leaves some rounds empty.
         episodes, rounds = np.unique([0, *member.round_ends[: self.round]], return_index=True)
-        progress = Progress(
-            member.settings, episodes, member.measures[rounds], member.matchmaker.records()
-        )
+        opponents = member.matchmaker.records()
+        opponents.pop(FINAL_SWEEP, None)
+        progress = Progress(member.settings, episodes, member.measures[rounds], opponents)
         agent = self.arena.agent(member.learner, progress)
         agent.seconds, agent.trace = member.seconds, self.trace
         return agent

@@ -45,18 +45,18 @@ def make_plan(algos: Sequence[AlgorithmLike], resuming: bool = False, **options:
         if shared is not None:
             budget = {"episodes": shared // len(found) + (index < shared % len(found))}
             found[index] = replace(found[index], options=algorithm.options | budget)
-    plans = make_plans(found, resuming, equal_budgets=False, **options)
+    plans = make_plans(found, resuming, compared=False, **options)
     return replace(plans[0], learners=tuple(plan.learners[0] for plan in plans))
 
 
 def make_plans(
     algos: Sequence[AlgorithmLike],
     resuming: bool = False,
-    equal_budgets: bool = True,
+    compared: bool = True,
     **options: Any,
 ) -> list[Plan]:
     """A run for each of `algos`."""
-    chooser = SettingsChooser(Presets(), equal_budgets)
+    chooser = SettingsChooser(Presets(), compared)
     plans = plan_each(algos, options, chooser)
     if not resuming:  # A stored run keeps its settings, even those that never did anything.
         chooser.refuse_idle()

@@ -66,6 +66,15 @@ class Presets:
             self.used[key] = vars(_defaults(preset, task, patterns))
         return Settings.from_stored(self.used[key])
 
+    def decide_on_sweep(
+        self, settings: Settings, task: Game | World, given: dict[str, Any], compared: bool
+    ) -> Settings:
+        """Unasked, a final sweep is for those who want a good agent. Whoever sets a budget, or
+        compares learners, wants to see what is learned."""
+        if "final_sweep" not in given and (compared or "episodes" in given):
+            return replace(settings, final_sweep=False)
+        return settings
+
 
 def default_opponent(preset: str, patterns: bool) -> str:
     return SELF if patterns else {"textbook": "random", "quick": SELF}.get(preset, LEAGUE)

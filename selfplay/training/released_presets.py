@@ -1,9 +1,12 @@
-"""The defaults of release 0.1.0. Its sweeps did not store them, and must resume with them."""
+"""The defaults of earlier releases that their sweeps did not store, and must resume with."""
 
 from dataclasses import replace
+from typing import Any
 
+from selfplay.exact.graph import enumerate_game
 from selfplay.game.rules import TIC_TAC_TOE, Game
 from selfplay.learning.settings import Settings
+from selfplay.training.final_sweep import sweep_length
 from selfplay.training.presets import Presets
 from selfplay.training.world import World
 
@@ -16,7 +19,7 @@ _MEDIUM = replace(_SMALL, episodes=5_000_000, random_openings=9)
 _LARGE = Settings(4_000_000, "0.6:0.05", "0.01:0@500000", 1.0, 1, False, True, 0, -0.4, 0.2, 0.2)
 
 
-class ReleasedPresets(Presets):
+class FirstReleasePresets(Presets):
     recorded_though_idle = ("o_noise", "x_noise")
 
     def settings(self, preset: str, task: Game | World, patterns: bool) -> Settings:
@@ -30,3 +33,18 @@ class ReleasedPresets(Presets):
         if task == TIC_TAC_TOE:
             by_size = replace(_SMALL, o_noise=0.85, x_noise=0.3)
         return replace(_NAMED.get(preset, by_size), exploiter=task.cells > 9)
+
+
+class SecondReleasePresets(Presets):
+    def decide_on_sweep(
+        self, settings: Settings, task: Game | World, given: dict[str, Any], compared: bool
+    ) -> Settings:
+        """Release 0.2.0 swept wherever the budget had room, and took the sweep out of it."""
+        if not settings.final_sweep or not isinstance(task, Game):
+            return settings
+        moves, total = enumerate_game(task, settings.symmetry).moves, settings.episodes
+        if "episodes" not in given:
+            total += moves
+        elif "final_sweep" not in given and total <= moves:
+            return replace(settings, final_sweep=False)
+        return replace(settings, episodes=total - sweep_length(task, settings))

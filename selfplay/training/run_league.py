@@ -15,6 +15,7 @@ from selfplay.errors import Interrupted
 from selfplay.parallel import count_workers, deferred_interrupt, thread_pool
 from selfplay.players import agent_file
 from selfplay.players.agent import Agent
+from selfplay.storage.archive import read_archive
 from selfplay.storage.saved_options import recall, require_out_to_resume, storable
 from selfplay.training.checkpoint import (
     as_it_began,
@@ -24,6 +25,7 @@ from selfplay.training.checkpoint import (
 )
 from selfplay.training.league import League
 from selfplay.training.plan import Plan
+from selfplay.training.world_agent import VERSION as WORLD_VERSION
 from selfplay.training.world_agent import WorldAgent, save_world_agent
 
 CHECKPOINT_SECONDS = 20.0
@@ -36,16 +38,19 @@ class Destination:
 
     checkpoint: Path
     force: bool
-    resume: bool
     resuming: bool
-    """Whether there was a checkpoint to resume before this run wrote its own."""
 
     @staticmethod
     def at(checkpoint: PathLike | None, force: bool, resume: bool) -> "Destination | None":
         require_out_to_resume(checkpoint, resume, force)
         if not checkpoint:
             return None
-        return Destination(Path(checkpoint), force, resume, resume and Path(checkpoint).exists())
+        if resume and not Path(checkpoint).exists():
+            raise InputError(
+                f"there is nothing to resume: {checkpoint} does not exist, so that run has "
+                "finished or never began. Check --out, or leave out --resume to start a new run"
+            )
+        return Destination(Path(checkpoint), force, resume)
 
     @property
     def may_replace(self) -> bool:
@@ -64,8 +69,6 @@ class Destination:
                 "continue it with --resume, or start afresh with --force"
             )
         for path in paths:
-            if self.resume and not self.may_replace and path.exists():
-                raise InputError(f"there is nothing to resume: {path} is from a finished run")
             check_output(path, self.may_replace)
 
 
@@ -75,6 +78,14 @@ def save(agent: Agent | WorldAgent, path: PathLike, force: bool = False) -> None
         save_world_agent(agent, path, force)
     else:
         agent_file.save(agent, path, force)
+
+
+def _holds_unfinished_run(path: Path) -> bool:
+    with suppress(InputError):
+        return not agent_file.load(path).training.finished
+    with suppress(InputError), read_archive(path, "world table", WORLD_VERSION) as archive:
+        return bool(archive.header["episodes"] < archive.header["settings"]["episodes"])
+    return False
 
 
 def _save_snapshots(league: League, agent_paths: list[Path], folder: Path) -> None:
@@ -111,30 +122,30 @@ def run_league(
         elif destination:
             checkpoint(destination.force)
 
-        saved_round, saved_at = league.round, time.monotonic()
-        try:
-            with progress_bar(plan.episodes, "episode", progress, league.episodes) as bar:
-                while not league.finished and not interrupt.is_set():
-                    league.play_round(pool.map)
-                    bar.update(league.episodes - bar.n)
-                    if snapshots and league.roster.is_historic(league.round):
-                        _save_snapshots(league, agent_paths, snapshots)
-                    if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                        checkpoint()
-                        saved_round, saved_at = league.round, time.monotonic()
-        except InputError:
-            if destination and saved_round == 0:
-                destination.checkpoint.unlink()  # It holds nothing, and would block a retry.
-            raise
-
+        saved_at, holds_work = time.monotonic(), bool(destination and destination.resuming)
+        with progress_bar(plan.episodes, "episode", progress, league.episodes) as bar:
+            while not league.finished and not interrupt.is_set():
+                try:
+                    league.play_round(pool.results)
+                except InputError:  # The user's rule is at fault, so a retry will be another run.
+                    if destination and not holds_work:
+                        destination.checkpoint.unlink()
+                    raise
+                bar.update(league.episodes - bar.n)
+                if snapshots and league.roster.is_historic(league.round) and not league.is_sweeping:
+                    _save_snapshots(league, agent_paths, snapshots)
+                if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    checkpoint()
+                    saved_at, holds_work = time.monotonic(), True
         if not league.finished:
             checkpoint()
         agents = league.agents()
-        # Stopped before the first game, there is nothing worth replacing an older agent with.
         if destination and league.episodes:
             try:
                 for agent, path in zip(agents, agent_paths, strict=True):
-                    save(agent, path, destination.may_replace)
+                    # Nothing finished is replaced by something unfinished.
+                    if league.finished or not path.exists() or _holds_unfinished_run(path):
+                        save(agent, path, destination.may_replace)
             except InputError as error:
                 with suppress(InputError):
                     checkpoint()

@@ -15,7 +15,7 @@ from grid._support.words import counted
 from selfplay.learning.graph_task import GraphTask
 
 MOST_STATES = 100_000
-DEFAULT_STEP_LIMIT = 1000
+DEFAULT_STEP_LIMIT, _MOST_STEPS = 1000, 1_000_000
 MDP_GAMMA = 0.99
 MAP_OPTIONS = ("legend", "start", "goal", "slip", "step_reward")
 WORLD_OPTIONS = (*MAP_OPTIONS, "max_steps")
@@ -108,15 +108,15 @@ class World:
 
 def open_world(world: Any, max_steps: int | None = None, **options: Any) -> World:
     """`options` are the MAP_OPTIONS."""
-    step_limit = DEFAULT_STEP_LIMIT if max_steps is None else max_steps
-    require_whole("the step limit", step_limit, 1, 1_000_000)
+    if max_steps is not None:
+        require_whole("the step limit", max_steps, 1, _MOST_STEPS)
     if isinstance(world, World):
         return world
     if isinstance(world, str | os.PathLike | GridWorld):
         rewards = {name: options.pop(name, None) for name in ("slip", "step_reward")}
         found = load_world(world, **options).with_settings(**rewards)
         _require_small(found.name, found.kind.size)
-        return World(found.name, found.mdp, found, step_limit)
+        return World(found.name, found.mdp, found, max_steps or DEFAULT_STEP_LIMIT)
 
     if given := [name for name, value in options.items() if value is not None]:
         raise InputError(f"--{given[0].replace('_', '-')} is for maps, and this world is not one")
@@ -127,7 +127,9 @@ def open_world(world: Any, max_steps: int | None = None, **options: Any) -> Worl
     _require_small(name, mdp.states)
     if mdp.terminal.all():
         raise InputError(f"every state of {name} is terminal, so there is nothing to learn")
-    return World(name, mdp, None, step_limit)
+    return World(
+        name, mdp, None, max_steps or min(mdp.step_limit or DEFAULT_STEP_LIMIT, _MOST_STEPS)
+    )
 
 
 def _require_small(name: str, states: int) -> None:

@@ -134,3 +134,13 @@ def test_a_sweep_of_the_second_release_reuses_every_finished_run(run, folder):
         wins = found["curves"]["x_win"]
         assert wins == stored["curves"]["x_win"][: len(wins)]
         assert found["x"]["win"] == stored["x"]["win"]
+
+
+def test_what_the_second_release_computed_is_told_from_what_it_learned():
+    path = SECOND / "swept" / "whole.npz"
+    agent = selfplay.load(path)
+    training, stored = agent.training, header_of(path)["training"]
+    assert training.sweep.moves == sum(stored["opponents"]["final sweep"])
+    assert training.episodes == agent.history.episodes[-1] == 6000 - training.sweep.moves
+    assert training.finished
+    assert not selfplay.load(SECOND / "mid-sweep" / "agent.npz").training.finished

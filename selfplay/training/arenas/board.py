@@ -13,9 +13,10 @@ from selfplay.patterns.features import PatternFeatures
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.shapes import Shape, choose_shapes
 from selfplay.patterns.tables import PatternTables
-from selfplay.players.agent import Agent, History, PatternAgent, Training
+from selfplay.players.agent import Agent, FinalSweep, History, PatternAgent, Training
 from selfplay.players.pattern_player import PatternPlayer
 from selfplay.training.arenas.arena import Arena, Progress, preload
+from selfplay.training.final_sweep import sweep_length
 from selfplay.training.opponents import describe_mix
 from selfplay.training.plan import Plan
 
@@ -72,16 +73,23 @@ class BoardArena(Arena):
 
     def agent(self, learner: Learner, progress: Progress) -> Agent:
         plan, settings, name = self.plan, progress.settings, learner.algorithm.name
+        history, sweep = FinalSweep.after(
+            History(progress.episodes, progress.measures),
+            plan.seats,
+            settings.episodes,
+            settings.episodes + sweep_length(self.game, settings),
+        )
         training = Training(
             name,
             settings,
             plan.seed,
             describe_mix(plan.against),
-            learner.episodes,
+            min(learner.episodes, settings.episodes),
             progress.opponents,
             plan.start_from and plan.start_from.name,
+            sweep,
         )
-        return self.recorded(learner, training, History(progress.episodes, progress.measures))
+        return self.recorded(learner, training, history)
 
     def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
         tables = self.pattern_tables(learner)

@@ -24,6 +24,7 @@ from selfplay.tables.layouts import Layout, Slots, assign_slots
 from selfplay.tables.table import Table
 from selfplay.training.arenas.arena import new_table, preload, starts_from
 from selfplay.training.arenas.board import BoardArena
+from selfplay.training.final_sweep import sweep_length
 from selfplay.training.plan import Plan
 from selfplay.training.rounds import LONGEST_ROUND, count_rounds
 from selfplay.training.start_from import ASSUMED_VISITS
@@ -84,11 +85,12 @@ class ListedBoard(BoardArena):
         table.visits[:] = np.ceil(total / np.bincount(table.slot))
 
     def count_rounds(self, settings: Settings) -> int:
+        episodes = settings.episodes + sweep_length(self.game, settings)
         if settings.final_sweep and self.graph.moves > _SLOW_TO_MEASURE // 10:
-            return count_rounds(settings.episodes, few=True, longest=10 * LONGEST_ROUND)
+            return count_rounds(episodes, few=True, longest=10 * LONGEST_ROUND)
         # Against fixed opponents, rounds only serve the learning curve.
         few = not self.plan.in_league and self.graph.moves > _SLOW_TO_MEASURE
-        return count_rounds(settings.episodes, few, 50_000 if settings.patterns else None)
+        return count_rounds(episodes, few, 50_000 if settings.patterns else None)
 
     def new_rows(self, learning: int) -> Ints:
         return np.empty((learning, self.graph.moves), np.uint8)

@@ -54,7 +54,7 @@ TABLE = {
     "--self-play 0.5": LEAGUES,
     "--self-play 0|--matchmaking latest": LEAGUES,
     "--exploiter": LEAGUES,
-    "--final-sweep": "train compare tournament",
+    "--final-sweep": "train league compare tournament",
     "--preset quick|--o-noise 0.5": "",
     "--against self|--x-noise 0.5": "",
     "--time-limit 3": "",

@@ -12,7 +12,7 @@ SWEEP = " ".join(f"--alpha 0.{digit}" for digit in range(1, 8))
 ANSWERS = {
     "league": "Each learner is unbeatable as X and as O",
     "league --episodes 300": "Each learner can be beaten",
-    "league --game 3x4x3": "Each learner always wins as X",
+    "league --game 3x4x3": "sarsa, q-learning and afterstate-sarsa had ",
     "train": "sarsa is unbeatable as X and as O",
     "train --preset textbook --episodes 1": "sarsa can be beaten",
     "train --world cliff --algo q-learning": "q-learning plays optimally from the start",

@@ -147,3 +147,17 @@ def test_training_meets_the_frequencies_of_its_answers_and_they_travel():
 def test_sampling_options_are_refused_where_all_is_exact(option):
     with pytest.raises(InputError, match="would do nothing"):
         selfplay.evaluate("minimax", **option)
+
+
+def test_a_sample_says_how_many_of_its_games_differ():
+    def first(board):
+        return board.legal_moves[0]
+
+    fixed = selfplay.evaluate(first, first, game="5x5x4", openings=0, games=50)
+    assert (fixed.x.distinct_games, fixed.x.interval, fixed.x.exact) == (1, None, True)
+    assert "always play the same game" in str(fixed)
+    varied = selfplay.evaluate(first, first, game="5x5x4", openings=1, games=400)
+    assert (varied.x.different_games, varied.x.exact) == (25, False)
+    assert "25 different games as X" in " ".join(str(varied).split())
+    pairing, _ = selfplay.tournament([first, first], game="5x5x4", openings=0, games=50).games
+    assert (pairing.distinct_games, pairing.interval) == (1, None)

@@ -11,7 +11,7 @@ from scipy import stats
 import selfplay
 from selfplay import InputError
 from selfplay.lab import board_study
-from selfplay.lab.statistics import Measure, differences
+from selfplay.lab.statistics import Measure, differences, estimate
 from selfplay.training import presets
 
 SMALL = {"seeds": 4, "episodes": 2000}
@@ -49,18 +49,17 @@ def test_a_real_difference_is_told_from_none():
     assert all(better == "afterstate-sarsa" for _, better, _ in real)
 
     wins = [run.x.win for run in result.runs_of("sarsa")]
-    estimate = result.summary["sarsa"]["x_win"]
-    assert (estimate.low, estimate.high) == pytest.approx(
-        stats.ttest_1samp(wins, 0).confidence_interval()
-    )
+    mean = result.summary["sarsa"]["x_win"]
+    assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(wins, 0).confidence_interval())
 
 
 def test_the_median_interval_is_that_of_the_tables():
     result = selfplay.compare("sarsa", preset="quick", seeds=21)
     speeds = [run.unbeatable_from or np.inf for run in result.runs]
-    estimate = result.summary["sarsa"]["unbeatable_from"]
-    assert estimate.value == np.median(speeds)
-    assert (estimate.low, estimate.high) == (sorted(speeds)[5], sorted(speeds)[15])  # 6th, 16th.
+    median = result.summary["sarsa"]["unbeatable_from"]
+    assert median.value == np.median(speeds)
+    earliest = sorted(run.unbeatable_earliest for run in result.runs)
+    assert (median.low, median.high) == (earliest[5], sorted(speeds)[15])  # 6th, 16th.
 
 
 def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
@@ -105,7 +104,8 @@ def test_an_edit_to_a_module_beside_the_rule_counts_too():
     found = []
     for scale in ("1", "-1.0"):
         Path("dial.py").write_text(f"SCALE = {scale}")
-        found.append(selfplay.compare("mine.py:rule", out="c", resume=True, force=True, **SMALL))
+        again = {"resume": bool(found), "force": True}
+        found.append(selfplay.compare("mine.py:rule", out="c", **again, **SMALL))
     assert found[0].runs != found[1].runs
 
 
@@ -164,3 +164,55 @@ def test_a_sweep_resumes_with_the_defaults_that_it_began_with(monkeypatch):
     before = selfplay.compare("sarsa", out="c", **SMALL)
     monkeypatch.setattr(presets, "_TIC_TAC_TOE", presets.TEXTBOOK)
     assert selfplay.compare(out="c", resume=True, seeds=5).runs[:4] == before.runs
+
+
+def test_an_episode_known_only_between_measurements_is_shown_and_tested_so():
+    result = selfplay.compare("afterstate-sarsa", episodes=[100_000, 300_000], seeds=10)
+    short, long = (each["unbeatable_from"] for each in result.summary.values())
+    assert max(short.low, long.low) <= min(short.high, long.high)
+    assert not [d for d in result.differences if d.measure == "unbeatable_from" and d.exceeds_noise]
+    assert f"{short.earliest:,.0f}-{short.value:,.0f}" in str(result)
+    for run in result.runs:
+        before = run.episodes[run.episodes.index(run.unbeatable_from) - 1]
+        assert run.unbeatable_earliest == before + 1
+
+
+def test_the_median_of_an_even_number_of_seeds_lies_between_the_middle_two():
+    assert estimate(Measure("m", float, True, "", by_median=True), [1, 2, 4, 9]).value == 3
+
+
+def test_where_a_seat_must_lose_speed_is_measured_to_the_games_value():
+    result = selfplay.compare("q-learning", game="3x3x2", seeds=3, episodes=5000)
+    for run in result.runs:
+        assert (run.x.achieves_value, run.o.unbeatable) == (True, False)
+        at = run.episodes.index(run.unbeatable_from)
+        assert run.curves["x_win"][at - 1] < 0.9999 < run.curves["x_win"][at]
+    assert "game's value" in str(result)
+
+
+def test_the_headline_names_the_one_that_is_worse():
+    algos = ["sarsa", "q-learning", "expected-sarsa", "sarsa alpha=0.000001 initial_value=0.0"]
+    result = selfplay.compare(algos, seeds=10, episodes=30_000)
+    assert str(result).startswith(f"Unbeatable later: {algos[-1]}.")
+
+
+def test_the_details_leave_nothing_out():
+    result = selfplay.compare("sarsa", episodes=[30, 100, 300, 1000, 3000], seeds=12)
+    real = [difference for difference in result.differences if difference.exceeds_noise]
+    assert result.details().count("(p=") == len(real) > 12
+
+
+def test_a_finished_sweep_stays_until_the_one_that_replaces_it_has_ended(monkeypatch):
+    selfplay.compare("sarsa", out="c", **SMALL)
+    finished = {path: path.read_bytes() for path in Path("c").iterdir()}
+
+    def interrupted(plan, seed):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(board_study, "_train", interrupted)
+        with pytest.raises(selfplay.Interrupted):
+            selfplay.compare("q-learning", out="c", force=True, **SMALL)
+    assert {path: path.read_bytes() for path in finished} == finished
+    assert list(selfplay.compare(out="c", resume=True).summary) == ["q-learning"]
+    assert set(Path("c").iterdir()) == set(finished)

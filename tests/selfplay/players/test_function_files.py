@@ -134,3 +134,93 @@ def test_a_pattern_enters_the_function_of_each_file(run):
     standings = run("selfplay tournament class/*.py:move --json").json["standings"]
     assert sorted(row["name"] for row in standings) == ["first.py:move", "last.py:move"]
     assert "no file" in run("selfplay tournament random nowhere/*.py:move").err
+
+
+AUTHORS_HABITS = {
+    "numba": "import numba\n@numba.njit(cache=True)\ndef pick(cell):\n    return cell\n",
+    "pool": (
+        "import multiprocessing\ndef same(cell):\n    return cell\n"
+        "def pick(cell):\n    with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+        "        return pool.apply(same, [cell])\n"
+    ),
+    "pickle": (
+        "import pickle\nclass Brain:\n    pass\n"
+        "for home in (b'bot', b'__main__'):\n"
+        "    assert pickle.loads(b'c' + home + b'\\nBrain\\n.') is Brain\npick = int\n"
+    ),
+    "symbols": "print('\\u2713')\npick = int\n",
+}
+
+
+@pytest.mark.parametrize("habit", AUTHORS_HABITS)
+def test_a_function_runs_as_for_its_author_and_leaves_their_folder_as_it_was(habit, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    code = AUTHORS_HABITS[habit] + "def play(board):\n    return pick(board.legal_moves[2])\n"
+    bot = write("theirs/bot.py", code)
+    for _ in range(2):
+        assert selfplay.find_player(bot, time_limit=60).move(Board()) == 2
+    assert os.listdir("theirs") == ["bot.py"]  # noqa: PTH208
+
+
+def test_a_rule_with_a_cached_helper_leaves_its_folder_as_it_was():
+    helper = "import numba\n@numba.njit('f8(f8)', cache=True)\ndef half(x):\n    return x / 2\n"
+    rule = write("theirs/rule.py", f"{helper}def play(step):\n    return half(step.reward)\n")
+    selfplay.train(rule, episodes=10)
+    assert [path.name for path in Path("theirs").iterdir()] == ["rule.py"]
+
+
+def test_a_function_that_is_slow_on_every_board_runs_out_of_time_in_all(monkeypatch):
+    monkeypatch.setattr("selfplay.players.function_process._LIMITS_IN_ALL", 2)
+    slow = write("slow.py", "import time\n" + before_moving("time.sleep(0.1)"))
+    with pytest.raises(InputError, match="its total of 1 s"):
+        selfplay.evaluate(slow, time_limit=0.5)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda column: column,
+        lambda column: np.int64(column),
+        lambda column: {column: 1.0},
+        lambda column: np.eye(7)[column],
+        lambda column: [5.0 - abs(each - column) for each in range(7)],
+    ],
+)
+def test_under_gravity_a_function_may_answer_in_columns(answer):
+    player = selfplay.find_player(lambda board: answer(2), game="connect-four")
+    board = Board(player.game)
+    for _ in range(6):
+        assert player.move(board) == board.drop(2)
+        board = board.play(board.drop(2))
+
+
+@pytest.mark.parametrize(
+    ("reading", "answer"),
+    [
+        ("row, column", lambda cell: divmod(cell, 3)),
+        ("column, row", lambda cell: np.array(divmod(cell, 3)[::-1])),
+        ("score, cell", lambda cell: (1, cell)),
+    ],
+)
+def test_two_numbers_are_read_in_the_one_way_that_is_legal(reading, answer):
+    found = selfplay.evaluate(lambda board: answer(board.legal_moves[-1]))
+    assert found.x == selfplay.evaluate(lambda board: board.legal_moves[-1]).x
+    assert f"read as ({reading})" in found.notes[0]
+
+
+def test_two_numbers_that_fit_no_reading_get_a_way_to_declare_one():
+    def from_one(board):
+        return board.legal_moves[0] // 3 + 1, board.legal_moves[0] % 3 + 1
+
+    with pytest.raises(InputError, match="counted from 0"):
+        selfplay.evaluate(from_one)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+@pytest.mark.filterwarnings("error:Glyph")
+def test_any_file_name_is_ranked_drawn_and_given_feedback(run):
+    names = [os.fsdecode(b"Jos\xe9"), "李明"]
+    entrants = " ".join(write(f"{name}.py", FIRST) for name in names)
+    assert run(f"selfplay tournament {entrants} --out class").code == 0
+    assert len(list(Path("class/feedback").iterdir())) == 2
+    assert "李明" in Path("class/standings.csv").read_text("utf-8-sig")

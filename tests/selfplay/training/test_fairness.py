@@ -16,10 +16,59 @@ def settings_of(algos, **options):
 
 
 @pytest.mark.parametrize("episodes", [None, 50_000, 200_000])
-def test_compared_algorithms_get_one_budget_and_all_or_none_a_final_sweep(episodes):
+def test_compared_algorithms_get_one_budget_and_no_final_sweep(episodes):
     plain, after = settings_of(["sarsa", "afterstate-sarsa"], game="3x4x3", episodes=episodes)
-    assert plain.episodes == after.episodes
-    assert plain.final_sweep == after.final_sweep == (episodes != 50_000)
+    assert plain.episodes == after.episodes == (episodes or 1_000_000)
+    assert not plain.final_sweep
+    assert not after.final_sweep
+
+
+def test_a_step_size_that_learns_nothing_is_not_credited_with_a_perfect_game():
+    options = {"game": "2x5x3", "alpha": [1e-6, 0.5], "seeds": 8, "episodes": 50_000}
+    for sweep in (None, True):
+        result = selfplay.compare("sarsa", initial_value=1, final_sweep=sweep, **options)
+        idle, learning = (each["blunders"].value for each in result.summary.values())
+        assert idle > learning > 0
+        assert any("1e-06 learned next to nothing" in n for n in result.study.notes) != bool(sweep)
+        assert ("computed, not learned" in " ".join(str(result).split()[:25])) == bool(sweep)
+
+
+def test_a_budget_is_played_in_full_and_a_sweep_comes_on_top_and_is_owned_up_to(run):
+    plain = selfplay.train(game="3x4x3", episodes=50_000)
+    swept = selfplay.train(game="3x4x3", episodes=50_000, final_sweep=True, out="a.npz")
+    for agent in (plain, swept, selfplay.load("a.npz")):
+        assert sum(map(sum, agent.training.opponents.values())) == 50_000
+        assert agent.history.episodes[-1] == agent.training.episodes == 50_000
+    left = sum(seat.blunders for seat in selfplay.evaluate(plain).seats.values())
+    assert plain.training.sweep is None
+    assert (swept.training.sweep.blunders_before, swept.training.sweep.blunders_after) == (left, 0)
+    lead = f"had {left:,} blunders when learning ended. The rest was computed, not learned"
+    for command in ("evaluate a.npz", "tournament a.npz random"):
+        assert run(f"selfplay {command}").words.startswith(f"a {lead}")
+    assert " ".join(str(swept).split()).startswith(f"sarsa {lead}")
+
+
+def test_a_rule_that_explores_by_visits_is_refused_where_none_are_kept():
+    def curious(choice):
+        _, counts, _, chances = choice
+        for action in range(len(chances)):
+            chances[action] = 1 / (1 + counts[action])
+
+    def careless(choice):
+        for action in range(len(choice.chances)):
+            choice.chances[action] = 1 + random.random()
+
+    with pytest.raises(selfplay.InputError, match="curious counts visits"):
+        selfplay.train(patterns=3, episodes=10, exploration=curious)
+    assert selfplay.train(patterns=3, episodes=10, exploration=careless).training.episodes == 10
+
+
+def test_an_environments_own_step_limit_applies():
+    lake = pytest.importorskip("gymnasium").make("FrozenLake-v1", map_name="8x8")
+    agent = selfplay.train("q-learning", world=lake, episodes=2000)
+    within_the_limit = grid.expected_return(agent.world.mdp, agent.optimum.policy, 0.99, 100)[0]
+    assert agent.optimal_return == pytest.approx(within_the_limit) != agent.optimum.values[0]
+    assert "at most 100 steps" in " ".join(str(agent).split())
 
 
 def test_a_default_does_not_depend_on_the_other_algorithms():

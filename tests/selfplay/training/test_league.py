@@ -100,7 +100,7 @@ def test_learning_does_not_read_the_solver_or_the_evaluator(monkeypatch):
     options = {"episodes": 20_000, "final_sweep": True}
     expected = tables([selfplay.train(**options)])
     monkeypatch.setattr(listed_board, "passes", None)
-    monkeypatch.setattr(listed_board.ListedBoard, "measure", lambda *_: np.nan)
+    monkeypatch.setattr(listed_board.ListedBoard, "measure", lambda *_: np.zeros((2, 4)))
     assert tables([selfplay.train(**options)]) == expected
 
 
@@ -152,7 +152,9 @@ def test_an_interrupted_league_saves_and_resumes_to_the_same_files(interrupt_at,
     interrupt_at(round_)
     with pytest.raises(selfplay.Interrupted):
         selfplay.league(out="parts", **options)
-    assert 0 < selfplay.load("parts/sarsa.npz").training.episodes < 10_000
+    partial = selfplay.load("parts/sarsa.npz").training
+    assert partial.episodes > 0
+    assert not partial.finished
 
     with pytest.raises(InputError, match="--resume"):
         selfplay.league(out="parts", **options)
@@ -187,15 +189,14 @@ def test_an_existing_file_is_refused_before_training(monkeypatch, resume):
     assert Path("a.npz").read_text() == "precious"
 
 
-@pytest.mark.parametrize("resume", [False, True])
-def test_a_file_that_appears_during_training_costs_neither_it_nor_the_run(monkeypatch, resume):
+def test_a_file_that_appears_during_training_costs_neither_it_nor_the_run(monkeypatch):
     with monkeypatch.context() as patch:
         agents = League.agents
         patch.setattr(
             League, "agents", lambda self: Path("a.npz").write_text("precious") and agents(self)
         )
         with pytest.raises(InputError, match="already exists"):
-            selfplay.train(episodes=1000, out="a.npz", resume=resume)
+            selfplay.train(episodes=1000, out="a.npz")
     assert Path("a.npz").read_text() == "precious"
     monkeypatch.setattr(League, "play_round", None)  # Nothing is left to play.
     assert selfplay.train(out="a.npz", resume=True).training.episodes == 1000
@@ -209,3 +210,41 @@ def test_an_interrupted_run_in_a_world_resumes_to_the_same_table(interrupt_at):
         selfplay.train("double-q-learning", out="a.npz", **options)
     parts = selfplay.train(out="a.npz", resume=True)
     assert (parts.q.tolist(), parts.curves) == (whole.q.tolist(), whole.curves)
+
+
+@pytest.mark.parametrize("command", ["train", "league", "compare", "predict maze"])
+@pytest.mark.parametrize("force", ["", "--force"])
+def test_resuming_what_is_not_there_is_refused(run, command, force):
+    done = run(f"selfplay {command} --resume --out typo.npz {force}")
+    assert (done.code, "nothing to resume" in done.err) == (2, True)
+    assert not Path("typo.npz").exists()
+
+
+def test_a_full_disk_leaves_the_checkpoint(monkeypatch):
+    save, saved = run_league.save_checkpoint, []
+
+    def save_once(*arguments):
+        if saved:
+            raise InputError("No space left on device")
+        saved.append(save(*arguments))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(run_league, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(run_league, "save_checkpoint", save_once)
+        with pytest.raises(InputError, match="No space"):
+            selfplay.train("q-learning", episodes=900, out="a.npz")
+    training = selfplay.train(out="a.npz", resume=True).training
+    assert (training.algo, training.episodes) == ("q-learning", 900)
+
+
+@pytest.mark.parametrize("where", [{}, {"world": "maze"}], ids=str)
+def test_a_finished_agent_stays_until_the_run_that_replaces_it_has_ended(interrupt_at, where):
+    selfplay.train(episodes=500, out="a.npz", **where)
+    finished = Path("a.npz").read_bytes()
+    for round_, how in [(3, {"force": True, "episodes": 900, **where}), (6, {"resume": True})]:
+        interrupt_at(round_)
+        with pytest.raises(selfplay.Interrupted):
+            selfplay.train(out="a.npz", **how)
+        assert Path("a.npz").read_bytes() == finished
+    selfplay.train(out="a.npz", resume=True)
+    assert Path("a.npz").read_bytes() != finished
