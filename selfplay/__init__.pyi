@@ -20,6 +20,7 @@ from .players.agent import Agent
 from .players.agent_file import load
 from .players.lookup import find_player
 from .players.player import Player
+from .tables.containers import read_data
 from .training.run_league import save
 from .training.world_agent import WorldAgent
 
@@ -54,6 +55,7 @@ __all__ = [
     "own_tables",
     "play",
     "predict",
+    "read_data",
     "save",
     "save_tournament",
     "tournament",

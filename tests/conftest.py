@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import sys
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ def run(monkeypatch, capsys):
     """Run a command line in this process."""
 
     def run(command, typed=""):
-        monkeypatch.setattr(sys, "argv", command.split())
+        monkeypatch.setattr(sys, "argv", shlex.split(command))
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
         with pytest.raises(SystemExit) as stopped:
             (grid.cli if command.startswith("grid") else selfplay.cli).main()

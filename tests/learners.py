@@ -1,4 +1,4 @@
-"""A learner as a student writes it, in which a bug can be planted. It uses no product code."""
+"""Learners as students write them, in which a bug can be planted. They use no product code."""
 
 import random
 from collections import defaultdict
@@ -21,6 +21,7 @@ def learn(
     gamma=0.9,
     rewards=(1, 0, -1),
     initial=0.0,
+    step=0,
     seed=0,
 ):
     """`{(board, cell): value}` after games against a random opponent.
@@ -44,7 +45,13 @@ def learn(
     def update(key, target):
         visits[key] += 1
         error = target if bug == "diverged" else target - q[key]
-        q[key] += (alpha or 1 / visits[key]) * error
+        change = (alpha or 1 / visits[key]) * error * (bug != "updates nothing")
+        q[key] = change + q[key] * (bug != "assigns")
+
+    def best_value(board):
+        if bug == "takes the best cell for its value":
+            return max(legal(board), key=lambda cell: q[board, cell])
+        return max(q[board, cell] for cell in legal(board))
 
     for episode in range(episodes):
         exploring = 1 - 0.99 * episode / episodes if epsilon is None else epsilon
@@ -53,9 +60,10 @@ def learn(
         while legal(following := reply(after(board, cell))):
             next_cell = choose(following, exploring)
             if rule == "sarsa":
-                update((board, cell), discount * q[following, next_cell])
+                update((board, cell), step + discount * q[following, next_cell])
             elif rule == "q-learning":
-                update((board, cell), discount * max(q[following, c] for c in legal(following)))
+                ahead = board if bug == "looks at the same board" else following
+                update((board, cell), step + discount * best_value(ahead))
             else:
                 played.append((board, cell))
             board, cell = following, next_cell
@@ -65,5 +73,42 @@ def learn(
         target = paid[-result if bug == "sign-flipped" else result]
         for key in [(board, cell), *reversed(played)]:
             update(key, target)
-            target *= discount
+            target = step + discount * target
     return dict(q)
+
+
+def negamax(episodes, draw=0.0, seed=0):
+    """One table for both seats, in which a move is worth minus γ times the best reply."""
+    chance, q = random.Random(seed), defaultdict(float)
+    for _ in range(episodes):
+        board = plain.EMPTY
+        while cells := legal(board):
+            cells = chance.sample(cells, len(cells))
+            cell = cells[0] if chance.random() < 0.2 else max(cells, key=lambda c: q[board, c])
+            following = after(board, cell)
+            replies = [q[following, reply] for reply in legal(following)]
+            target = -0.9 * max(replies) if replies else 1 if plain.winner(following) else draw
+            q[board, cell] += 0.3 * (target - q[board, cell])
+            board = following
+    return dict(q)
+
+
+def chance_of_winning(episodes, draw=0.0, seed=0):
+    """X's afterstate values, as in the first chapter of Sutton and Barto."""
+    chance, v = random.Random(seed), {}
+
+    def value(board):
+        return v.setdefault(board, 0.5 if legal(board) else (draw, 1, 0)[payoff(board, "X")])
+
+    for _ in range(episodes):
+        board, last = plain.EMPTY, None
+        while cells := legal(board):
+            options = [after(board, cell) for cell in chance.sample(cells, len(cells))]
+            explores = chance.random() < 0.1
+            board = options[0] if explores else max(options, key=value)
+            if last and not explores:
+                v[last] += 0.1 * (value(board) - v[last])
+            value(last := board)
+            if legal(board) and not legal(board := after(board, chance.choice(legal(board)))):
+                v[last] += 0.1 * (value(board) - v[last])
+    return v

@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,17 @@ def _require_computed(path: Path, formulas: Any, values: Any) -> None:
                 f"{path}, cell {cell.coordinate}: its formula has never been computed; "
                 "open the workbook in a spreadsheet and save it, or type the value"
             )
+
+
+def stream_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file of any size, as `read_lines` gives them."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    with path.open(encoding=encoding, errors="replace") as text:
+        while block := "".join(text.readlines(1_000_000)):
+            if "\0" in block:
+                raise InputError("it is neither text nor a kind of file that can be read")
+            yield from split_lines(block.removesuffix("\n"))
 
 
 def split_lines(text: str) -> list[str]:

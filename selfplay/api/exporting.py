@@ -1,5 +1,6 @@
 """Tables and tournaments, written out for other programs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -7,12 +8,15 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike, atomic_write, check_output
+from grid._support.shown import Row
+from selfplay.diagnosis.diagnose import read_meant
+from selfplay.diagnosis.symptoms import Symptom
 from selfplay.game.rules import Game
 from selfplay.judging.tournament import Tournament
-from selfplay.players.lookup import PlayerLike, find_player, is_function_file
-from selfplay.players.options import PlayerKeywords
-from selfplay.players.table_player import TablePlayer
-from selfplay.show.feedback_pages import save_feedback
+from selfplay.players.lookup import PlayerLike, opened_players
+from selfplay.players.options import PlayerKeywords, PlayerOptions
+from selfplay.players.table_player import TablePlayer, as_table_player
+from selfplay.show.feedback_pages import save_feedback, symptoms_by_name
 from selfplay.show.tournament_figure import plot_cross_table
 from selfplay.storage.result_files import as_text, write_csv, write_json
 
@@ -31,14 +35,11 @@ def export(
     **options: Unpack[PlayerKeywords],
 ) -> int:
     """Write an agent's table as `board,move,value`, or `board,value`. Returns the row count."""
-    if is_function_file(agent):  # Refused before any of its code is run.
-        raise InputError(f"{agent} keeps no table of values, so there is nothing to export")
     if options.get("ties"):
         raise InputError("--ties would do nothing: a file of values does not say how ties fall")
-    player = find_player(agent, game, misere, **options)
-    if not isinstance(player, TablePlayer):
-        raise InputError(f"{player.name} keeps no table of values, so there is nothing to export")
-    return _write_table(player, out, afterstates, force)
+    check_output(out, force, ".csv")
+    with opened_players([agent], game, misere, PlayerOptions(**options)) as (player,):
+        return _write_table(as_table_player(player, "export"), out, afterstates, force)
 
 
 def _write_table(player: TablePlayer, path: PathLike, afterstates: bool, force: bool) -> int:
@@ -67,29 +68,50 @@ def save_tournament(
     force: bool = False,
     feedback: bool = True,
     gamma: float | None = None,
+    *,
+    rewards: str | Sequence[float] | None = None,
+    step_reward: float | None = None,
+    initial_value: float | None = None,
 ) -> list[Path]:
     """Write the standings and the games as CSV, all of it as JSON, and the heat map. With
-    `feedback`, a page for each entrant goes into a folder of that name; `gamma` is the discount
-    that their tables were meant to have."""
+    `feedback`, a page for each entrant goes into a folder of that name. The other options are the
+    settings that their tables were meant to have, as in `diagnose`."""
+    meant = read_meant(gamma, rewards, step_reward, initial_value)
     standings, games, everything, picture = paths = tournament_paths(folder, force)
-    _write_rows(standings, result.standings, force)
-    _write_rows(games, result.games, force)
+    symptoms = symptoms_by_name(result, meant)
+    _write_rows(standings, _standing_records(result, symptoms), force)
+    _write_rows(games, list(map(_as_record, result.games)), force)
     write_json(everything, result, force)
     plot_cross_table(result, picture, force)
     if feedback:
         paths.append(Path(folder, "feedback"))
-        save_feedback(result, paths[-1], force, gamma)
+        save_feedback(result, paths[-1], force, symptoms, meant)
     return paths
 
 
-def _write_rows(path: Path, rows: list[Any], force: bool) -> None:
-    records = list(map(_as_record, rows))
-    write_csv(path, list(records[0]), (record.values() for record in records), force)
+def _standing_records(result: Tournament, symptoms: dict[str, list[Symptom]]) -> list[Row]:
+    """Those who were left out come last, with the reason."""
+    students = {entrant.name: entrant.student for entrant in result.entrants}
+    students |= {student.name: student.name for student in result.entrants.students}
+    records = list(map(_as_record, result.standings))
+    records += [{"name": name, "left_out": reason} for name, reason in result.left_out.items()]
+    for record in records:
+        found = dict.fromkeys(symptom.name for symptom in symptoms.get(record["name"], []))
+        record |= {"student": students.get(record["name"]), "symptoms": " ".join(found) or None}
+        record.setdefault("left_out", None)
+    return records
 
 
-def _as_record(row: Any) -> dict[str, object]:
+def _write_rows(path: Path, records: list[Row], force: bool) -> None:
+    def cell(value: object) -> object:
+        return as_text(value) if value and isinstance(value, str) else value
+
+    header = list(records[0])
+    write_csv(path, header, ([cell(row.get(name)) for name in header] for row in records), force)
+
+
+def _as_record(row: Any) -> Row:
     """One value to a cell: an interval becomes two."""
-    record = {key: as_text(v) if isinstance(v, str) else v for key, v in vars(row).items()}
     low, high = row.interval or (None, None)
-    del record["interval"]
+    record = {name: value for name, value in vars(row).items() if name != "interval"}
     return record | {"interval_low": low, "interval_high": high}

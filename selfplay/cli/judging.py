@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from grid._support.errors import require_number
+from grid._support.errors import InputError
 from grid._support.options import Force, Json, option
 from grid._support.terminal import to_json
 from grid._support.topics import Topic
@@ -16,6 +16,7 @@ from selfplay.cli.options import (
     Details,
     Folder,
     PlayerArgument,
+    StepMeant,
     declared_options,
     with_options,
 )
@@ -24,7 +25,7 @@ from selfplay.cli.run_folder import output_folder
 _OPENINGS = "Begin each game with K random moves. Default: 0, or 2 above 16 cells."
 
 
-@with_options(PLAYER)
+@with_options({name: option for name, option in PLAYER.items() if name != "seat"})
 def play(
     player: Annotated[
         str | None,
@@ -112,7 +113,7 @@ def tournament(
     entrants: Annotated[
         list[str],
         Argument(
-            help="A PLAYER, an algorithm's name, or train:file.py:function for your own rule.",
+            help="A PLAYER, a class's folder, an algorithm, or train:file.py:function for a rule.",
             metavar="ENTRANT",
         ),
     ],
@@ -126,6 +127,23 @@ def tournament(
             "How many in each pairing. Default: 100 to 1000.", metavar="N", topic=Topic.SAMPLING
         ),
     ] = None,
+    function: Annotated[
+        str | None,
+        option(
+            "In a folder, also run each student's function of this name.",
+            metavar="NAME",
+            topic=Topic.PLAYERS,
+        ),
+    ] = None,
+    reading: Annotated[
+        list[str] | None,
+        option(
+            'Options for one table: "Ada: --ties first".',
+            metavar="NAME:OPTIONS",
+            topic=Topic.PLAYERS,
+        ),
+    ] = None,
+    step_reward: StepMeant = None,
     out: Folder = None,
     force: Force = False,
     details: Details = False,
@@ -134,17 +152,23 @@ def tournament(
 ) -> None:
     """Rank players or algorithms, or grade a class.
 
-    Algorithms are first trained on equal budgets, with the training options below. With --out,
-    each entrant gets a page of feedback, and tables are checked against --gamma.
+    Algorithms are first trained on equal budgets, with the training options below. Tables are
+    diagnosed with --gamma, --rewards, --step-reward and --initial-value. With --out or a folder,
+    each entrant gets a page of feedback.
     """
     from selfplay.api import exporting
+    from selfplay.diagnosis.diagnose import read_meant
     from selfplay.judging import tournament
     from selfplay.judging.entrants import names_an_algorithm
+    from selfplay.players.built_in import BUILT_IN
     from selfplay.show import judging_json, tournament_text
 
-    gamma = options.get("gamma")
-    if gamma is not None and out and not any(map(names_an_algorithm, entrants)):
-        require_number("gamma", options.pop("gamma"), 0, 1)  # It is for the feedback alone.
+    # Where nothing is trained, these settings are for the diagnosis alone.
+    take = options.get if any(map(names_an_algorithm, entrants)) else options.pop
+    meant = {name: take(name, None) for name in ("gamma", "rewards", "initial_value")}
+    if step_reward is not None and all(names_an_algorithm(e) or e in BUILT_IN for e in entrants):
+        raise InputError("--step-reward would do nothing: it is for diagnosing tables")
+    read_meant(**meant, step_reward=step_reward)
     with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
         result = tournament.tournament(
@@ -152,19 +176,26 @@ def tournament(
             openings=openings,
             seeds=seeds,
             games=games,
+            function=function,
+            reading=reading,
             progress=True,
             **options,
         )
-        files = exporting.save_tournament(result, folder, force, out is not None, gamma)
+        feedback = bool(out or result.entrants.students)
+        files = exporting.save_tournament(
+            result, folder, force, feedback, **meant, step_reward=step_reward
+        )
     if json:
         print(to_json(judging_json.with_files(result, files)))
     else:
         tournament_text.show_tournament(result, details, files)
 
 
-@with_options(TABLE)
+@with_options(TABLE | declared_options("time_limit"))
 def export(
-    agent: Annotated[str, Argument(help="An agent file or a table.", metavar="AGENT")],
+    agent: Annotated[
+        str, Argument(help="An agent file, a table, or a function with values.", metavar="AGENT")
+    ],
     out: Annotated[Path, option("The file to write.", metavar="F.csv")],
     afterstates: Annotated[
         bool, option("Write board,value: one row per afterstate.", "--afterstates")

@@ -47,6 +47,9 @@ Resume = Annotated[bool, output_option("Continue the interrupted run at --out.",
 Folder = Annotated[
     Path | None, output_option("Where to save. Default: a fresh folder under runs/.", metavar="DIR")
 ]
+StepMeant = Annotated[
+    float | None, option("What a move that does not end the game was meant to pay.", metavar="R")
+]
 Workers = Annotated[int | None, option("How many cores to use. Default: all.", metavar="N")]
 
 
@@ -129,6 +132,7 @@ TABLE: Options = declared_options("game", "misere", "gravity") | {
     "symbols": _table_option(str, "FREE,X,O", "A table's symbols, such as 0,1,2."),
     "moves_from": _table_option(int, "0|1", "The number of a table's first cell."),
     "values_for": _table_option(str, "mover|x|o", "Whom a table's high values favour."),
+    "seat": _table_option(str, "x|o|both", "The seat that a table plays."),
     "missing": _table_option(float, "V", "What a table's missing moves are worth. Default: 0."),
 }
 PLAYER: Options = TABLE | declared_options("time_limit")

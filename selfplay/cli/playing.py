@@ -1,6 +1,7 @@
 """`play`: find or train an opponent, and start the terminal game."""
 
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -9,8 +10,8 @@ from grid._support.errors import InputError, require_choice, require_seed
 from grid._support.terminal import command_line
 from selfplay.cli.terminal_game import SLIP_CHANCES, Session
 from selfplay.game.rules import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
-from selfplay.players.lookup import PlayerLike, opened_players, refuse_idle_options
-from selfplay.players.options import PlayerKeywords, PlayerOptions
+from selfplay.players.lookup import PlayerLike, is_table, opened_players, refuse_idle_options
+from selfplay.players.options import PlayerOptions, ReadingKeywords
 from selfplay.players.player import Player
 from selfplay.show.screen import say, say_verbatim
 
@@ -23,13 +24,15 @@ def play(
     game: str | Game | None = None,
     misere: bool = False,
     seed: int | None = None,
-    **options: Unpack[PlayerKeywords],
+    **options: Unpack[ReadingKeywords],
 ) -> None:
     """Play against `player`, typing your moves. Without one, an agent is trained on the spot."""
     require_choice("the difficulty", difficulty, SLIP_CHANCES)
     require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
     require_seed(seed or 0)
     reading = PlayerOptions(**options)
+    if seat and is_table(player):
+        reading = replace(reading, seat={"x": "o", "o": "x"}[seat.lower()])
     refuse_idle_options(reading, [player])
     session = None
     with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:

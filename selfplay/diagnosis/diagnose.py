@@ -1,34 +1,33 @@
-"""`diagnose`: a table beside the exact Q-values, and the symptoms that it shows."""
+"""`diagnose`: the symptoms that a table shows, and its values beside the exact ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_number
 from grid._support.shown import Shown
-from selfplay.diagnosis.checks import Case
-from selfplay.diagnosis.estimates import infer_gamma, infer_rewards
-from selfplay.diagnosis.evidence import Evidence
+from selfplay.diagnosis.evidence import Case, Evidence, KindOfMove, Meant, Rewards
+from selfplay.diagnosis.ranges import UNBOUNDED
 from selfplay.diagnosis.symptoms import Symptom, find_symptoms
-from selfplay.diagnosis.true_values import Rewards, exact_q, move_chances
 from selfplay.exact import passes
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.game.rules import Game
-from selfplay.learning.rewards import parse_rewards
+from selfplay.learning.rewards import MOST_REWARD, parse_rewards
 from selfplay.players.agent import Agent
-from selfplay.players.lookup import PlayerLike, is_function_file, opened_players
+from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player, graph_for
-from selfplay.players.table_player import TablePlayer
+from selfplay.players.saved_table import SavedTable
+from selfplay.players.table_player import TablePlayer, as_table_player
+from selfplay.tables.layouts import assign_slots
 
 _LISTED = 4
-_USUAL_REWARDS, _USUAL_GAMMA = Rewards(1.0, 0.0, -1.0), 0.9
-_HUGE = 1e100
-"""Stands in for what is not finite, so that errors can be summed and written as JSON."""
+_USUAL_GAMMA = 0.9
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,7 @@ class SeatDiagnosis:
     """On how many of the boards that can arise in play it might blunder."""
     blunders: list[Entry]
     """The likeliest."""
+    kinds: list[KindOfMove]
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,15 @@ class Diagnosis(Shown, view="selfplay.show.diagnosis_view:DiagnosisView"):
     game: Game
     gamma: float
     gamma_source: str
-    """`given`, `recorded` by an agent, `inferred`, `guessed` from weak signs, or `assumed`."""
+    """`given`, `recorded` by an agent, `inferred` beyond doubt, or `assumed` for want of that."""
     rewards: Rewards
     rewards_source: str
+    step_reward: float
+    step_reward_source: str
+    initial_value: float
+    initial_value_source: str
+    against_source: str
+    """`given`, or `fits best`."""
     symptoms: list[Symptom]
     x: SeatDiagnosis | None
     o: SeatDiagnosis | None
@@ -94,81 +100,150 @@ def diagnose(
     table: PlayerLike,
     *,
     gamma: float | None = None,
-    against: PlayerLike = "random",
+    against: PlayerLike | None = None,
     rewards: str | Sequence[float] | None = None,
+    step_reward: float | None = None,
+    initial_value: float | None = None,
     game: str | Game | None = None,
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> Diagnosis:
-    """Set `table` beside the exact Q-values for the opponent that it trained `against`, which may
-    be `self`. `gamma` and `rewards` (win, draw, loss) are inferred unless they are given."""
-    if gamma is not None:
-        require_number("gamma", gamma, 0, 1)
-    paid = None if rewards is None else Rewards(*parse_rewards(rewards))
-    if is_function_file(table):  # Refused before any of its code is run.
-        raise InputError(f"{table} keeps no table of values, so there is nothing to diagnose")
-    players = [table] if isinstance(against, str) and against == "self" else [table, against]
+    """Look for symptoms of a bug in a table, or in a function that returns move values.
+
+    The more of its settings you give, the more is found. `rewards` are for a win, a draw and a
+    loss. `against` is the player that it trained against, or `self`.
+    """
+    meant = read_meant(gamma, rewards, step_reward, initial_value)
+    names_opponent = against is not None and not (isinstance(against, str) and against == "self")
     reading = PlayerOptions(**options, keep_faults=True)
-    with opened_players(players, game, misere, reading) as found:
-        if not isinstance(player := found[0], TablePlayer):
+    players = [table, against] if against is not None and names_opponent else [table]
+    with opened_players(players, game, misere, reading) as (found, *others):
+        player = as_table_player(found, "diagnose")
+        if _holds_moves(player):
             raise InputError(
-                f"{player.name} keeps no table of values for each board; diagnose needs one, "
-                "on a board of up to 16 cells"
+                f"{player.name} holds a move for each board, and no values to diagnose"
             )
-        return _diagnose(player, found[-1], gamma, paid)
+        if isinstance(player, SavedTable) and player.rivals:
+            player = min([player, *player.rivals], key=lambda each: _unlikeliness(each, meant))
+            player.notes.append(f"{player.name} can be read in other ways; this one suits it best.")
+        opponents: list[Player] = others or [BuiltInPlayer("minimax", player.game)]
+        if against is None:
+            opponents.insert(0, BuiltInPlayer("random", player.game))
+        elif not others and len(player.seats) == 2:
+            opponents = [player]
+        return _diagnose(player, opponents, meant, not isinstance(found, TablePlayer))
 
 
-def find_bugs(player: TablePlayer, gamma: float | None) -> list[Symptom]:
-    """The symptoms alone, for a table of which at most the intended γ is known."""
-    graph = graph_for(player)
-    rewards = None
-    if isinstance(player, Agent):
-        rewards, gamma = Rewards(*player.training.settings.rewards), player.training.settings.gamma
-    evidence = [Evidence.gather(player.table, graph, seat) for seat in player.seats]
-    policy = player.policy(graph)
-    return find_symptoms([Case(each, rewards, gamma, policy, graph.uniform) for each in evidence])
+def read_meant(
+    gamma: float | None = None,
+    rewards: str | Sequence[float] | None = None,
+    step_reward: float | None = None,
+    initial_value: float | None = None,
+) -> Meant:
+    require_number("gamma", 1 if gamma is None else gamma, 0, 1)
+    require_number("the step reward", step_reward or 0, -MOST_REWARD, MOST_REWARD)
+    require_number("the initial value", initial_value or 0, -MOST_REWARD, MOST_REWARD)
+    paid = None if rewards is None else Rewards(*parse_rewards(rewards))
+    return Meant(gamma, paid, step_reward, initial_value)
+
+
+def find_bugs(player: TablePlayer, meant: Meant) -> list[Symptom]:
+    """The symptoms alone. An agent's own record counts for more than what was `meant`."""
+    if _holds_moves(player):
+        return []
+    return find_symptoms(_cases(player, _recorded(player) if isinstance(player, Agent) else meant))
+
+
+def _holds_moves(player: Player) -> bool:
+    return isinstance(player, SavedTable) and player.reading.coding.entries.records.best_only
+
+
+def _unlikeliness(player: TablePlayer, meant: Meant) -> tuple[bool, int]:
+    """Under the right reading winning moves show a reward, even where a bug spoils the others."""
+    cases = _cases(player, meant)
+    return not any(case.evidence.ladder("wins") for case in cases), len(find_symptoms(cases))
+
+
+def _recorded(player: Player) -> Meant:
+    if not isinstance(player, Agent):
+        return Meant()
+    settings = player.training.settings
+    start = None if player.training.started_from else settings.initial_value
+    return Meant(settings.gamma, Rewards(*settings.rewards), 0.0, start)
+
+
+def _cases(
+    player: TablePlayer, meant: Meant, approximate: bool = False, opponents: Sequence[Player] = ()
+) -> list[Case]:
+    graph, seats = graph_for(player, *opponents), player.seats
+    if isinstance(player, SavedTable) and player.reading.values_for != "mover" and len(seats) == 2:
+        seats = ("xo".index(player.reading.values_for),)  # The rewards are that seat's.
+    evidence = [Evidence.gather(player, graph, seat, meant.initial_value) for seat in seats]
+    return [Case(each, meant, approximate) for each in evidence if len(each.moves)]
+
+
+def _inferred(case: Case) -> Meant:
+    """Only what the table shows beyond doubt."""
+    evidence = case.evidence
+    # A ladder is found only if it is climbed from the value that is taken for the start.
+    start = evidence.start if evidence.ladder("wins") else evidence.shown_start
+
+    def heads_for(kind: str) -> float | None:
+        return evidence.target(kind) if len(evidence.learned(kind)) else start
+
+    win = case.win and evidence.target("wins")
+    draw, loss = heads_for("draws"), evidence.target("losses")
+    fork, before_draw = evidence.target("forks"), heads_for("before a draw")
+    gamma, step = None, case.meant.step_reward
+    if win and draw is not None and fork is not None and before_draw is not None and win > draw:
+        # A fork is worth a step plus γ wins, and a move before a draw a step plus γ draws.
+        gamma = round((fork - before_draw) / (win - draw), 3)
+        step = round(fork - gamma * win, 3) + 0.0
+    if not 0 <= (gamma or 0) <= 1:
+        gamma = step = None
+    # From another start, a target that runs past the end of the game would pass for a reward.
+    if start == 0 and step == 0 and win and draw is not None and loss is not None:
+        return Meant(gamma, Rewards(win, draw, loss), step, start)
+    return Meant(gamma, None, step, start)
 
 
 def _diagnose(
-    player: TablePlayer, opponent: Player, gamma: float | None, rewards: Rewards | None
+    player: TablePlayer, opponents: list[Player], given: Meant, approximate: bool
 ) -> Diagnosis:
-    seats = [seat for seat in player.seats if 1 - seat in opponent.seats]
-    if not seats:
-        opponent.require_seat(1 - player.seats[0])
-    gamma_source = rewards_source = "given"
-    if isinstance(player, Agent):
-        settings = player.training.settings
-        if gamma is None:
-            gamma, gamma_source = settings.gamma, "recorded"
-        if rewards is None:
-            rewards = Rewards(*settings.rewards)
-            rewards_source = "recorded"
+    recorded = _recorded(player)
+    known = {name: value for name, value in given._asdict().items() if value is not None}
+    meant = recorded._replace(**known)
+    cases = _cases(player, meant, approximate)
+    if not cases:
+        raise InputError(f"{player.name} has no value of its own to diagnose")
+    symptoms = find_symptoms(cases)
+    fullest = max(cases, key=lambda case: case.evidence.moved.sum())
+    start = fullest.evidence.start
+    scale = 1.0 if symptoms or start else fullest.win or 1.0
+    sources = {
+        "given": given,
+        "recorded": recorded,
+        "inferred": Meant() if symptoms or approximate else _inferred(fullest),  # Bugs mislead.
+        "assumed": Meant(_USUAL_GAMMA, Rewards(scale, 0.0, -scale), 0.0, start),
+    }
+    settings: dict[str, Any] = {}
+    for name in Meant._fields:
+        source = next(each for each in sources if getattr(sources[each], name) is not None)
+        settings |= {name: getattr(sources[source], name), f"{name}_source": source}
 
-    graph = graph_for(player, opponent)
-    policy, opposing = player.policy(graph), opponent.policy(graph)
-    evidence = [Evidence.gather(player.table, graph, seat) for seat in seats]
-    symptoms = find_symptoms([Case(each, rewards, gamma, policy, opposing) for each in evidence])
-
-    # Values that have run away or turned over say nothing of what was meant.
-    found = {symptom.name for symptom in symptoms}
-    is_telling = not {"diverged", "sign-flipped"} & found
-    fullest = max(evidence, key=lambda each: each.moved.sum())
-    if rewards is None:
-        rewards, rewards_source = _settle_rewards(fullest, is_telling)
-        if "loss-not-charged" in found:
-            rewards, rewards_source = rewards._replace(loss=-abs(rewards.win)), "assumed"
-    if gamma is None:
-        gamma, gamma_source = _settle_gamma(
-            fullest, rewards, is_telling and "no-bootstrap" not in found
-        )
-
+    graph = graph_for(player, *opponents)
+    cases = _cases(player, meant, approximate, opponents)
+    cases = [case for case in cases if 1 - case.evidence.seat in opponents[0].seats]
+    if not cases:
+        opponents[0].require_seat(1 - player.seats[0])
+    opponent, truths = _best_fit(player, cases, opponents, settings)
     compared, reports = {}, {}
-    for each in evidence:
-        true_values = exact_q(graph, each.seat, rewards, gamma, opposing)
-        moves, values = each.moves[each.moved], _finite(each.values[each.moved])
-        compared[each.seat] = Entries(graph, moves, values, true_values[moves])
-        chances = move_chances(graph, each.seat, policy, opposing)
-        reports[each.seat] = _report(each, true_values, chances)
+    for case, true_values in zip(cases, truths, strict=True):
+        evidence, policies = case.evidence, [player.policy(graph), opponent.policy(graph)]
+        moves, values = evidence.moves[evidence.moved], _finite(evidence.values[evidence.moved])
+        compared[evidence.seat] = Entries(graph, moves, values, true_values[moves])
+        chances = passes.move_chances(graph, *policies[:: passes.sign(evidence.seat)])
+        reports[evidence.seat] = _report(case, true_values, chances)
     notes = list(dict.fromkeys(player.notes + opponent.notes))
     if not opponent.has_exact_policy:
         notes.append(f"The true values are estimates, from {opponent.name}'s sampled answers.")
@@ -176,39 +251,71 @@ def _diagnose(
         player.name,
         opponent.name,
         player.game,
-        gamma,
-        gamma_source,
-        rewards,
-        rewards_source,
-        symptoms,
-        reports.get(0),
-        reports.get(1),
-        notes,
-        compared,
+        **settings,
+        against_source="given" if len(opponents) == 1 else "fits best",
+        symptoms=symptoms,
+        x=reports.get(0),
+        o=reports.get(1),
+        notes=notes,
+        compared=compared,
     )
 
 
-def _settle_rewards(evidence: Evidence, is_telling: bool) -> tuple[Rewards, str]:
-    if is_telling:
-        rewards, sure = infer_rewards(evidence)
-        if rewards.loss <= rewards.draw <= rewards.win > rewards.loss:
-            return rewards, "inferred" if sure else "guessed"
-    return _USUAL_REWARDS, "assumed"
+def _best_fit(
+    player: Player, cases: list[Case], opponents: list[Player], settings: dict[str, Any]
+) -> tuple[Player, list[Floats]]:
+    """The opponent whose exact values are most like the learned ones, and those for each seat."""
+    graph, gamma = cases[0].evidence.facts.graph, settings["gamma"]
+    win, draw, loss = settings["rewards"]
+    candidates = []
+    for opponent in opponents:
+        perfect = isinstance(opponent, BuiltInPlayer) and opponent.name == "minimax"
+        # In self-play it may be negamax, which discounts at every ply.
+        for per_ply in (1, gamma) if perfect or opponent is player else (1,):
+            truths = []
+            for seat in (case.evidence.seat for case in cases):
+                payoff = np.array([draw, win, loss])[passes.sign(seat) * graph.outcome]
+                if per_ply != 1:
+                    payoff = np.where(
+                        graph.seat == seat, -gamma * np.where(graph.outcome, win, draw), payoff
+                    )
+                opposing = None if perfect else opponent.policy(graph)
+                truths.append(
+                    passes.action_values(
+                        graph, seat, payoff, gamma * per_ply, settings["step_reward"], opposing
+                    )
+                )
+            candidates.append((opponent, truths))
 
+    def likeness(candidate: tuple[Player, list[Floats]]) -> float:
+        """A young table has the right shape long before it has the right size."""
+        pairs = [(case.evidence, truth) for case, truth in zip(cases, candidate[1], strict=True)]
+        learned = np.concatenate(
+            [_finite(each.values[each.moved]) - each.start for each, _ in pairs]
+        )
+        true = np.concatenate([truth[each.moves[each.moved]] - each.start for each, truth in pairs])
+        return float(learned @ true / (np.linalg.norm(true) or 1))
 
-def _settle_gamma(evidence: Evidence, rewards: Rewards, is_telling: bool) -> tuple[float, str]:
-    if is_telling and (shown := infer_gamma(evidence, rewards.win)).value > 0:
-        return round(shown.value, 3), "inferred" if shown.sure else "guessed"
-    return _USUAL_GAMMA, "assumed"
+    def expects_too_much(candidate: tuple[Player, list[Floats]]) -> bool:
+        """A perfect opponent never lets the first move rise above its true value."""
+        evidence, truth = cases[0].evidence, candidate[1][0]
+        first = evidence.moved & (graph.ply[evidence.facts.position[evidence.moves]] < 2)
+        excess = evidence.values[first] - truth[evidence.moves[first]]
+        return candidate[0] is not opponents[0] and bool(np.any(excess > 0))
+
+    return max(candidates, key=lambda each: (not expects_too_much(each), likeness(each)))
 
 
 def _finite(values: Floats) -> Floats:
-    return np.clip(np.nan_to_num(values, nan=_HUGE), -_HUGE, _HUGE)
+    """So that errors can be summed, and written as JSON."""
+    return np.clip(np.nan_to_num(values, nan=UNBOUNDED), -UNBOUNDED, UNBOUNDED)
 
 
-def _report(evidence: Evidence, true_values: Floats, chances: Floats) -> SeatDiagnosis:
+def _report(case: Case, true_values: Floats, chances: Floats) -> SeatDiagnosis:
+    evidence, table = case.evidence, case.evidence.player.table
     facts, graph = evidence.facts, evidence.facts.graph
-    values, own = _finite(evidence.move_values), facts.seat == evidence.seat
+    slots = assign_slots(graph, table.layout)
+    values, own = _finite(table.lookup(slots.keys)[slots.of_move]), facts.seat == evidence.seat
     errors = np.abs(values - true_values)
 
     def listed(moves: Ints, by: Floats) -> list[Entry]:
@@ -224,12 +331,13 @@ def _report(evidence: Evidence, true_values: Floats, chances: Floats) -> SeatDia
     blunders = np.flatnonzero(own & (chances > 0) & passes.worsens(graph))
     boards = int(graph.class_size[np.unique(facts.position[blunders])].sum())
     visited = evidence.moves[evidence.moved]
+    room, likeliest = int(np.sum(slots.seat == evidence.seat)), listed(blunders, chances)
     report = SeatDiagnosis(
-        evidence.room, len(visited), None, None, None, [], boards, listed(blunders, chances)
+        room, len(visited), None, None, None, [], boards, likeliest, case.kinds()
     )
     if len(visited) == 0:
         return report
-    weights = chances * own * evidence.move_has_moved
+    weights = chances * np.isin(slots.of_move, slots.of_move[visited])
     return replace(
         report,
         mean_error=float(errors[visited].mean()),

@@ -91,6 +91,14 @@ class Graph:
     def at_ply(self, ply: int) -> slice:
         return slice(*self.ply.searchsorted(np.array([ply, ply + 1], self.ply.dtype)))
 
+    @cached_property
+    def layers(self) -> list[tuple[slice, slice]]:
+        """Runs of positions, each with its moves, which lead only to later runs."""
+        plies = map(self.at_ply, range(self.game.cells + 1))
+        return [
+            (ply, slice(self.first_move[ply.start], self.first_move[ply.stop])) for ply in plies
+        ]
+
     def board(self, position: int) -> Board:
         return Board(self.game, int(self.x_marks[position]), int(self.o_marks[position]))
 

@@ -87,7 +87,8 @@ def _backed_up(
     worst_case: bool = False,
 ) -> Floats:
     values = payoff.astype(np.float64)
-    _back_up(graph.first_move, graph.successor, graph.seat, policy, follower, worst_case, values)
+    arrays = graph.first_move, graph.successor, graph.seat
+    _back_up(*arrays, policy, follower, worst_case, (_NOBODY, 1.0, 0.0), values)
     return values
 
 
@@ -110,6 +111,36 @@ def odds(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) ->
 def count_games(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) -> Odds:
     """How many different games the two can play, by result."""
     return _pushed_forward(graph, (x_policy, o_policy), openings, True)
+
+
+def can_finish(graph: Graph, allowed: Bools) -> bool:
+    """Whether some whole game has only `allowed` moves."""
+    reached = np.arange(graph.positions) == 0
+    for positions, moves in graph.layers:
+        taken = allowed[moves] & np.repeat(reached[positions], graph.move_count[positions])
+        reached[graph.successor[moves][taken]] = True
+    return bool(reached[graph.move_count == 0].any())
+
+
+def move_chances(graph: Graph, x_policy: Floats, o_policy: Floats) -> Floats:
+    """The chance that a game includes each move."""
+    reach = np.zeros(graph.positions)
+    arrays = graph.first_move, graph.successor, graph.seat, graph.outcome
+    _push_forward(*arrays, (x_policy, o_policy), 0, False, reach)
+    return graph.per_move(reach) * np.where(graph.per_move(graph.seat) == X, x_policy, o_policy)
+
+
+def action_values(
+    graph: Graph, seat: int, payoff: Floats, gamma: float, step: float, opponent: Floats | None
+) -> Floats:
+    """Q* for each of `seat`'s moves, with the opponent as a part of the environment; None is a
+    perfect one. `payoff` is what each final position pays `seat`. A step runs from one of its
+    turns to the next, and each that does not end the game pays `step`."""
+    values, follower = sign(seat) * payoff, _NOBODY if opponent is None else 1 - seat
+    policy = _NO_POLICY if opponent is None else opponent
+    turns = seat, float(gamma), float(step)
+    _back_up(graph.first_move, graph.successor, graph.seat, policy, follower, False, turns, values)
+    return np.asarray(sign(seat) * values[graph.successor])
 
 
 def _pushed_forward(
@@ -144,10 +175,14 @@ def _back_up(
     policy: Floats,
     follower: int,
     worst_case: bool,
+    discounting: tuple[int, float, float],
     values: Floats,
 ) -> None:
     """From the last position to the first. A seat takes its best move, unless it is `follower`:
-    that one takes the mean of the moves that its policy plays, or the worst of them."""
+    that one takes the mean of the moves that its policy plays, or the worst of them.
+
+    `discounting` names a seat whose turns are worth a step reward plus γ times that."""
+    discounted, gamma, step = discounting
     for position in range(len(values) - 1, -1, -1):
         moves = range(first_move[position], first_move[position + 1])
         if len(moves) == 0:
@@ -165,7 +200,7 @@ def _back_up(
             value = 0.0
             for move in moves:
                 value += policy[move] * side * values[successor[move]]
-        values[position] = side * value
+        values[position] = side * (step + gamma * value if seat[position] == discounted else value)
 
 
 @kernel

@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from grid._support.errors import InputError, require_whole
+from grid._support.errors import InputError, require_names, require_whole
 from grid._support.terminal import progress_bar
-from selfplay.game.rules import Game
+from selfplay.game.rules import Game, O, X
+from selfplay.judging.class_folder import Student
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
 from selfplay.parallel import result_of, thread_pool
 from selfplay.players.agent import Agent
@@ -27,6 +28,7 @@ from selfplay.players.lookup import (
 )
 from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player, is_exact
+from selfplay.players.saved_table import SavedTable
 from selfplay.training.league import League
 from selfplay.training.make_plan import make_plans
 from selfplay.training.opponents import read_mix
@@ -54,6 +56,8 @@ class Entrant:
     """What it is listed as, should it have to be left out."""
     earlier: dict[str, tuple[int, "Entrant"]] = field(default_factory=dict)
     """For an algorithm, by stage: how many episodes it had played, and how it stood then."""
+    student: str | None = None
+    """Whose folder it came from."""
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -63,16 +67,22 @@ class Entrant:
     def notes(self) -> list[str]:
         return self._under_its_name(self.players[0].notes)
 
-    @property
-    def caveats(self) -> list[str]:
-        return self._under_its_name(self.players[0].caveats)
+    def caveats(self, seats: Sequence[int] = (X, O)) -> list[str]:
+        player = self.players[0]
+        if not isinstance(player, SavedTable):
+            return self._under_its_name(player.caveats)
+        return self._under_its_name(
+            [each for seat in seats for each in player.guesses.get(seat, [])]
+        )
 
     def _under_its_name(self, notes: list[str]) -> list[str]:
         """With the name that tells it from the other entrants."""
         player = self.players[0]
         seed = ", with its first seed," * (len(self.players) > 1)
         return [
-            note.replace(player.name, self.name + seed * (note in player.caveats), 1)
+            note.replace(
+                player.name, self.name + (seed if seed and note in player.caveats else ""), 1
+            )
             for note in notes
         ]
 
@@ -83,8 +93,8 @@ class Entrant:
 class Entrants:
     """Those who took part. In JSON they are their names."""
 
-    def __init__(self, entrants: Sequence[Entrant] = ()) -> None:
-        self._entrants = entrants
+    def __init__(self, entrants: Sequence[Entrant] = (), students: Sequence[Student] = ()) -> None:
+        self._entrants, self.students = entrants, students
 
     def __iter__(self) -> Iterator[Entrant]:
         return iter(self._entrants)
@@ -105,11 +115,15 @@ def gather_entrants(
     options: dict[str, Any],
     progress: bool,
     cleanup: ExitStack,
+    students: Sequence[Student] = (),
+    own_options: Mapping[str, Mapping[str, Any]] = {},
 ) -> tuple[list[Entrant], dict[str, str], list[str]]:
     """The entrants, what is wrong with each file that had to be left out, and notes on training.
 
     `cleanup` ends the processes that are started for them.
     """
+    owners = {file: student.name for student in students for file in student.files}
+    reading = _options_by_entrant(given, owners, own_options, player_options)
     opened: dict[int, PlayerLike] = {}
     algorithms: dict[int, str | Algorithm] = {}
     broken: dict[str, str] = {}
@@ -147,12 +161,12 @@ def gather_entrants(
     def admit(index: int) -> Entrant | None:
         entrant = given[index]
         with _noting_failure(entrant, broken):
-            player = seat_at(opened[index], game, player_options, options.get("seed"))
+            player = seat_at(opened[index], game, reading[index], options.get("seed"))
             if player is not entrant:
                 cleanup.callback(player.close)
             is_exact(player)  # This asks a function about every board, so its faults show now.
             file = os.fspath(entrant) if isinstance(entrant, str | os.PathLike) else None
-            return Entrant(player.name, [player], file=file)
+            return Entrant(player.name, [player], file=file, student=owners.get(file or ""))
         return None
 
     in_processes = [index for index in opened if is_function_file(given[index])]
@@ -168,9 +182,44 @@ def gather_entrants(
     )
 
     order = sorted(admitted)
-    names = distinct_names([given[i] for i in order], [admitted[i].name for i in order])
+    handed_in = Counter(admitted[index].student for index in order)
+    names = distinct_names(
+        [None if admitted[index].student else given[index] for index in order],
+        [_plain_name(admitted[index], handed_in) for index in order],
+    )
     present = [_renamed(admitted[index], name) for index, name in zip(order, names, strict=True)]
     return present, dict(sorted(broken.items())), plans[0].notes if plans else []
+
+
+def _options_by_entrant(
+    given: Sequence[EntrantLike],
+    owners: dict[str, str],
+    own_options: Mapping[str, Mapping[str, Any]],
+    shared: PlayerOptions,
+) -> list[PlayerOptions]:
+    """Options of its own are given under an entrant's student, path, file name or stem."""
+    options, unused = [], set(own_options)
+    for entrant in given:
+        path = Path(entrant) if isinstance(entrant, str | os.PathLike) else Path()
+        names = (
+            [owners.get(str(entrant)), path.stem, path.name, str(path), str(entrant)[:1000]]
+            if path.name
+            else []
+        )
+        options.append(shared)
+        for name in filter(own_options.__contains__, names):
+            options[-1] = replace(options[-1], **own_options[str(name)])
+            unused.discard(str(name))
+    require_names(
+        "student or file", unused, sorted({*owners.values()}) or [str(each)[:80] for each in given]
+    )
+    return options
+
+
+def _plain_name(entrant: Entrant, handed_in: Counter[str | None]) -> str:
+    if entrant.student is None:
+        return entrant.name
+    return entrant.student + f" ({entrant.name})" * (handed_in[entrant.student] > 1)
 
 
 def names_an_algorithm(entrant: object) -> bool:

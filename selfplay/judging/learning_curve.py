@@ -77,7 +77,7 @@ class LearningCurve(Shown, view="selfplay.show.curve_view:LearningCurveView"):
         learned = np.unique(newest.table.values, return_counts=True)[1]
         if learned.sum() - learned.max() < fewest_values:
             return
-        options = replace(self._options, **newest.reading.coding)
+        options = replace(self._options, **newest.reading.options)
         for episode, table in sorted(self._waiting.items()):
             with suppress(InputError):  # An empty table gives no point.
                 self._measure(episode, read_player(table, self.game, options))

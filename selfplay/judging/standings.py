@@ -47,6 +47,8 @@ class Standing(Place):
     unbeatable_from: int | None
     unbeatable_earliest: int | None
     """The truth lies between this and `unbeatable_from`, which are two measurements."""
+    caveats: str
+    """What the figures rest on, if that is a guess or was not learned."""
 
 
 def rank_entrants(meetings: dict[str, list[Meeting]], seat: int | None) -> list[Place]:
@@ -103,6 +105,7 @@ def standing_of(
     return Standing(
         **vars(place),
         rating=rating,
+        caveats=" ".join(entrant.caveats(seats)),
         x_wins_against_random=x_wins,
         o_wins_against_random=o_wins,
         unbeatable=all_hold([report.unbeatable for report in reports]),

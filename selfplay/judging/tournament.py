@@ -1,20 +1,30 @@
 """A round robin in both seats, or a ranking for each seat against fixed opponents."""
 
+import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
+from grid._support.files import PathLike
 from grid._support.shown import Shown
 from grid._support.words import listing
 from selfplay.game.rules import Game, O, X
-from selfplay.judging.entrants import Entrant, EntrantLike, Entrants, gather_entrants
+from selfplay.judging.class_folder import Student, list_students, read_own_options
+from selfplay.judging.entrants import (
+    Entrant,
+    EntrantLike,
+    Entrants,
+    gather_entrants,
+    names_an_algorithm,
+)
 from selfplay.judging.pairings import Meeting, Pairing, Referee
 from selfplay.judging.ranking import LEVEL_DIGITS
 from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
@@ -22,7 +32,7 @@ from selfplay.judging.remarks import remarks_on, sampling_note
 from selfplay.judging.sampling import usual_games, usual_openings
 from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
 from selfplay.judging.verdicts import check_sampling_options
-from selfplay.players.built_in import BuiltInPlayer, built_in_names
+from selfplay.players.built_in import BUILT_IN, BuiltInPlayer, built_in_names
 from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import PlayerFault
 from selfplay.user_code import expand_pattern
@@ -60,6 +70,24 @@ class Tournament(Shown, view="selfplay.show.views:TournamentView"):
     entrants: Entrants = field(default_factory=Entrants, compare=False)
 
     @property
+    def left_out(self) -> dict[str, str]:
+        """By the name of a student, or of a file that is nobody's: why they are not ranked."""
+        ranked = {entrant.student for entrant in self.entrants}
+        owned = {file for student in self.entrants.students for file in student.files}
+        missing = {
+            student.name: self.unread(student)
+            or "no file in their folder can be a table or an agent"
+            for student in self.entrants.students
+            if student.name not in ranked
+        }
+        return missing | {file: why for file, why in self.broken.items() if file not in owned}
+
+    def unread(self, student: Student) -> str:
+        """Why some of a student's files were not read, without anyone else's folder."""
+        reasons = [self.broken[file] for file in student.files if file in self.broken]
+        return "\n".join(reasons).replace(f"{student.folder.parent}{os.sep}", "")
+
+    @property
     def exact(self) -> bool:
         return all(game.exact for game in self.games)
 
@@ -76,11 +104,13 @@ class Tournament(Shown, view="selfplay.show.views:TournamentView"):
 
 
 def tournament(
-    entrants: Sequence[EntrantLike],
+    entrants: Sequence[EntrantLike] | PathLike,
     *,
     openings: int | None = None,
     seeds: int | None = None,
     games: int | None = None,
+    function: str | None = None,
+    reading: Mapping[str, Mapping[str, Any]] | Sequence[str] | None = None,
     progress: bool = False,
     **options: Any,
 ) -> Tournament:
@@ -90,21 +120,38 @@ def tournament(
     An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
     `openings` averages each game over all openings of that length. A pairing that cannot be
     computed is sampled from `games` games. The options of `find_player` are taken too.
+
+    A folder enters a whole class: the tables in each student's folder, and each `function` of
+    that name. `reading` gives some students or files options of their own, by name.
     """
-    if not isinstance(entrants, str):
-        entrants = [
-            each
-            for it in entrants
-            for each in (expand_pattern(it) if isinstance(it, str) else [it])
-        ]
-    if isinstance(entrants, str) or len(entrants) < 2:
-        raise InputError("a tournament needs at least two entrants; for a folder, write FOLDER/*")
+    listed: list[EntrantLike] = []
+    students: list[Student] = []
+    for each in [entrants] if isinstance(entrants, str | os.PathLike) else entrants:
+        is_path = isinstance(each, str | os.PathLike) and str(each) not in BUILT_IN
+        if is_path and not names_an_algorithm(each) and os.path.isdir(str(each)):  # noqa: PTH112
+            students += (found := list_students(Path(str(each)), function))
+            listed += [file for student in found for file in student.files]
+        else:
+            listed += expand_pattern(each) if isinstance(each, str) else [each]
+    if function and not students:
+        raise InputError("--function would do nothing: no entrant is a folder")
+    if len(listed) < 2:
+        raise InputError("a tournament needs at least two entrants, or a folder with two hand-ins")
     for_players = [name for name in options if name in PlayerKeywords.__annotations__]
     player_options = PlayerOptions(**{name: options.pop(name) for name in for_players})
     check_sampling_options(options.get("seed"), games)
     with ExitStack() as cleanup:
         present, broken, training_notes = gather_entrants(
-            entrants, openings or 0, seeds, games, player_options, options, progress, cleanup
+            listed,
+            openings or 0,
+            seeds,
+            games,
+            player_options,
+            options,
+            progress,
+            cleanup,
+            students,
+            read_own_options(reading),
         )
         _require_two(present, broken)
         game = present[0].players[0].game
@@ -128,7 +175,8 @@ def tournament(
         )
         while True:
             try:
-                return _hold(present, panel, referee, broken, training_notes)
+                result = _hold(present, panel, referee, broken, training_notes)
+                return replace(result, entrants=Entrants(present, students))
             except PlayerFault as fault:
                 # Start again without it. The referee remembers the others' games.
                 culprit = next(each for each in present if fault.player in each.players)
@@ -187,9 +235,7 @@ def _hold(
         )
     notes += dict.fromkeys(training_notes + [note for each in present for note in each.notes])
     stages = _stages(present, panel, referee)
-    return Tournament(
-        game, referee.openings, games, standings, broken, notes, seeds, stages, Entrants(present)
-    )
+    return Tournament(game, referee.openings, games, standings, broken, notes, seeds, stages)
 
 
 def _play_all(

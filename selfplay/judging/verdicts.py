@@ -13,7 +13,6 @@ from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, O, X
 from selfplay.judging import truth
-from selfplay.judging.fragility import fragility_notes
 from selfplay.judging.sampling import (
     MOST_GAMES,
     PlayedGames,
@@ -147,12 +146,10 @@ def evaluate(
             else None
             for seat in (X, O)
         )
-        caveats = fragility_notes(judged, seats, opponent)
+        caveats = judged.caveats
     x, o = _with_game_value(x, o)
     notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
-    return Evaluation(
-        judged.name, opponent.name, judged.game, x, o, notes, openings, judged.caveats
-    )
+    return Evaluation(judged.name, opponent.name, judged.game, x, o, notes, openings, caveats)
 
 
 def check_sampling_options(seed: int | None, games: int | None) -> None:

@@ -12,7 +12,7 @@ from grid._support.terminal import progress_bar
 from selfplay.exact.graph import Graph
 from selfplay.game.board import Board
 from selfplay.game.rules import Game, parse_seats
-from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies
+from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies, Values
 from selfplay.players.function_process import ProcessFunction
 from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for
 
@@ -102,6 +102,18 @@ class FunctionPlayer(Player):
     def values(self, board: Board) -> dict[int, float] | None:
         values = self._ask([board], self._seed).values if self._source else None
         return dict(zip(board.legal_moves, values[0], strict=True)) if values else None
+
+    def all_values(self, graph: Graph) -> Floats | None:
+        positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
+        rows: list[Values] = []
+        for batch in _growing_batches(len(positions)):
+            replies = self._ask([*map(graph.board, positions[batch].tolist())], self._seed)
+            if replies.values is None:
+                return None
+            rows += replies.values
+        values = np.zeros(graph.moves)
+        values[graph.per_move(np.isin(graph.seat, self.seats))] = np.concatenate(rows)
+        return values
 
     def samples_on(self, board: Board) -> bool:
         if self._plays_from_record or self._uses_chance:

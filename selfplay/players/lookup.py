@@ -26,11 +26,13 @@ from selfplay.players.saved_table import read_player
 from selfplay.players.search_player import SearchPlayer, split_search
 from selfplay.user_code import is_function_reference
 
-PlayerLike: TypeAlias = Player | PathLike | MoveFunction | Mapping[Any, Any] | np.ndarray[Any, Any]
+TableLike: TypeAlias = Mapping[Any, Any] | list[Any] | np.ndarray[Any, Any]
+PlayerLike: TypeAlias = Player | PathLike | MoveFunction | TableLike
 
 _KINDS = (
     f"a player is {', '.join(BUILT_IN)}, an agent file, a table, file.py:function or search:PLAYER"
 )
+TABLE_DATA = (Mapping, list, np.ndarray)
 _AGENT_SUFFIXES = (".npz", ".checkpoint")
 
 
@@ -87,7 +89,7 @@ def is_function_file(player: object) -> bool:
 
 def is_table(player: object) -> bool:
     """Any file is taken for a table, unless it is an agent."""
-    if isinstance(player, Mapping | np.ndarray):
+    if isinstance(player, TABLE_DATA):
         return True
     if not isinstance(player, str | os.PathLike) or is_function_file(player):
         return False
@@ -123,7 +125,7 @@ def open_agent(player: PlayerLike) -> PlayerLike:
 
 
 def require_known(player: object) -> None:
-    if isinstance(player, Player | Mapping | np.ndarray) or callable(player):
+    if isinstance(player, (Player, *TABLE_DATA)) or callable(player):
         return
     if not isinstance(player, str | os.PathLike):
         raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
@@ -165,7 +167,7 @@ def seat_at(
         if player.game != game:
             raise InputError(f"{player.name} plays {player.game}, but the game here is {game}")
         return player
-    if isinstance(player, Mapping | np.ndarray):
+    if isinstance(player, TABLE_DATA):
         return read_player(player, game, options)
     if callable(player):
         return FunctionPlayer(player, game, seed=seed or 0)

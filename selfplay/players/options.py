@@ -7,7 +7,7 @@ from grid._support.errors import require_number
 from selfplay.tables.options import TableOptions
 
 
-class PlayerKeywords(TypedDict, total=False):
+class ReadingKeywords(TypedDict, total=False):
     gravity: bool | None
     time_limit: float | None
     marks: str | None
@@ -16,6 +16,10 @@ class PlayerKeywords(TypedDict, total=False):
     missing: float | None
     symbols: str | None
     moves_from: int | None
+
+
+class PlayerKeywords(ReadingKeywords, total=False):
+    seat: str | None
 
 
 @dataclass(frozen=True)

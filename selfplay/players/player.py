@@ -60,6 +60,17 @@ class Player(ABC):
         """What the player thinks each legal cell is worth, if it keeps values."""
         return None
 
+    def all_values(self, graph: Graph) -> Floats | None:
+        """`values` for every move of its seats in `graph`, which keeps every board."""
+        values = np.zeros(graph.moves)
+        for position in np.flatnonzero(
+            (graph.move_count > 0) & np.isin(graph.seat, self.seats)
+        ).tolist():
+            if (row := self.values(graph.board(position))) is None:
+                return None
+            values[graph.first_move[position] : graph.first_move[position + 1]] = [*row.values()]
+        return values
+
     @property
     def notes(self) -> list[str]:
         """What a report on this player must mention."""

@@ -9,7 +9,7 @@ from grid._support.errors import InputError
 from selfplay.exact.graph import Graph, enumerate_game
 from selfplay.game.board import Board
 from selfplay.players.player import Player, evenly_among_best
-from selfplay.tables.layouts import assign_slots
+from selfplay.tables.layouts import Layout, assign_slots
 from selfplay.tables.table import Table
 
 _in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary()
@@ -19,16 +19,9 @@ _in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary(
 class TablePlayer(Player):
     """Picks evenly among the moves that tie for the best value."""
 
-    def __init__(
-        self, name: str, table: Table, seats: tuple[int, ...], notes: list[str] | None = None
-    ) -> None:
+    def __init__(self, name: str, table: Table, seats: tuple[int, ...]) -> None:
         self.name, self.table, self.seats = name, table, seats
         self.game, self.symmetric = table.game, table.layout.symmetric
-        self._notes = notes or []
-
-    @property
-    def notes(self) -> list[str]:
-        return self._notes
 
     def policy(self, graph: Graph) -> Floats:
         policy = _in_use.get((self.table, graph))
@@ -72,3 +65,21 @@ class TablePlayer(Player):
         if afterstates:
             moves = moves[np.unique(graph.successor[moves], return_index=True)[1]]
         return graph, moves, self.table.lookup(slots.keys)[slots.of_move[moves]]
+
+
+def as_table_player(player: Player, purpose: str) -> TablePlayer:
+    """A function or a network that gives move values is asked about every board."""
+    if isinstance(player, TablePlayer):
+        return player
+    graph = enumerate_game(player.game, False)
+    if (values := player.all_values(graph)) is None:
+        raise InputError(
+            f"{player.name} keeps no table and gives no move values, "
+            f"so there is nothing to {purpose}"
+        )
+    slots = assign_slots(graph, Layout())
+    by_slot, own = np.empty(graph.moves), np.isin(slots.seat, player.seats)
+    by_slot[slots.of_move] = values
+    return TablePlayer(
+        player.name, Table(player.game, Layout(), slots.keys[own], by_slot[own]), player.seats
+    )

@@ -7,30 +7,28 @@ import numpy as np
 from rich.padding import Padding
 from rich.text import Text
 
-from grid._support.words import counted
+from grid._support.words import counted, listing
 from selfplay.diagnosis.diagnose import Diagnosis, Entries, Entry, SeatDiagnosis
+from selfplay.diagnosis.evidence import KINDS
 from selfplay.diagnosis.symptoms import Symptom
 from selfplay.show import screen
 from selfplay.show.board_text import show_in_a_row, small_board
 from selfplay.show.report import Report
 from selfplay.show.screen import percent, say
 
-_SOURCES = {
-    "given": "as given",
-    "recorded": "as the agent recorded",
-    "inferred": "inferred from the table",
-    "guessed": "a guess from a table that has not settled",
-    "assumed": "assumed",
-}
+_SOURCES = {"given": "given", "recorded": "recorded", "inferred": "shown by the table"}
 _PLOT_ROWS, _PLOT_COLUMNS = 9, 41
 
 
 def show_diagnosis(result: Diagnosis, details: bool, files: Sequence[Path] = ()) -> None:
     report = Report(details)
     report.add(show_symptoms, result.symptoms)
-    report.add(_show_assumptions, result)
+    report.add(_show_settings, result)
     for seat, figures in result.seats.items():
-        report.add(say, f"As {'XO'[seat]}, {_errors_in_words(figures, result.against)}")
+        report.add_if_room(_show_ranges, seat, figures)
+    for seat, figures in result.seats.items():
+        errors = _errors_in_words(figures, result.against)
+        report.add_if_room(say, f"As {'XO'[seat]}, {errors}")
     for seat, figures in result.seats.items():
         as_seat = f"as {'XO'[seat]}"
         if figures.worst:
@@ -42,32 +40,70 @@ def show_diagnosis(result: Diagnosis, details: bool, files: Sequence[Path] = ())
             report.add_gap()
             report.add(say, f"Values {as_seat}. A correct table lies along the diagonal.")
             report.add(screen.say_verbatim, _scatter(result.compared[seat]))
-    report.add_notes(result.notes)
+    report.add_if_room(screen.notes, result.notes)
     report.show(files)
 
 
 def show_symptoms(symptoms: list[Symptom]) -> None:
     for symptom in symptoms:
         say(f"Symptom: {symptom.name}", "bold")
-        say(Padding(f"{symptom.evidence}\n{symptom.advice}", (0, 0, 0, 2), expand=False))
+        standing = "This proves a bug" if symptom.proved else "This is evidence, not proof"
+        text = f"{symptom.evidence} {standing}, assuming that {symptom.assumes}.\n{symptom.advice}"
+        say(Padding(text, (0, 0, 0, 2), expand=False))
         screen.say_verbatim(f"    {symptom.line}")
     if not symptoms:
-        say("No symptom of a known bug.", "bold")
+        say("No symptom was found. That does not show that the loop is right.", "bold")
         say(
-            "Even a correct learner has wrong values on boards that it has seldom met, and needs "
-            "more episodes. SARSA and Monte Carlo also stay below the truth while they explore."
+            "A bug that only slows or biases learning leaves every value in range, and so may one "
+            "that has had few episodes to show."
         )
 
 
-def _show_assumptions(result: Diagnosis) -> None:
-    win, draw, loss = result.rewards
-    say(
-        f"\n{result.name} is set beside the exact Q-values against {result.against} on "
-        f"{result.game.title}. γ = {result.gamma:g}: {_SOURCES[result.gamma_source]}. "
-        f"Win {win:g}, draw {draw:g}, loss {loss:g}: {_SOURCES[result.rewards_source]}."
+def _show_settings(result: Diagnosis) -> None:
+    settings = {
+        "gamma": f"γ {result.gamma:g}",
+        "rewards": "rewards {:g},{:g},{:g}".format(*result.rewards),
+        "step_reward": f"step reward {result.step_reward:g}",
+        "initial_value": f"initial value {result.initial_value:g}",
+    }
+    by_source: dict[str, list[str]] = {}
+    for name in settings:
+        by_source.setdefault(getattr(result, f"{name}_source"), []).append(name)
+    unknown = by_source.pop("assumed", [])
+    sentences = [
+        f"{_SOURCES[source].capitalize()}: {listing([settings[name] for name in names])}."
+        for source, names in by_source.items()
+    ]
+    if unknown:
+        flags = listing([f"--{name.replace('_', '-')}" for name in unknown])
+        assumed = listing([settings[name] for name in unknown])
+        sentences.append(
+            f"Unknown: {flags}; with them more can be found. The true values assume {assumed}."
+        )
+    if result.against_source != "given":
+        sentences.append(
+            f"The opponent that fits best is {result.against}; if not, give --against."
+        )
+    say("\n" + " ".join(sentences))
+
+
+def _show_ranges(seat: int, figures: SeatDiagnosis) -> None:
+    def span(ends: tuple[float | None, float | None] | None) -> str:
+        return " to ".join("?" if end is None else f"{end:z.3g}" for end in ends or ()) or "-"
+
+    rows = [
+        [
+            KINDS[each.kind],
+            f"{each.count:,}",
+            span(each.learned),
+            span(each.allowed),
+            f"{each.outside:,}",
+        ]
+        for each in figures.kinds
+    ]
+    screen.table(
+        [f"{'XO'[seat]}'s moves that", "learned", "their values", "allowed", "outside"], rows
     )
-    if result.gamma == 1 and result.gamma_source == "inferred":
-        say("The values are not discounted. If you meant them to be, give --gamma.")
 
 
 def _errors_in_words(figures: SeatDiagnosis, against: str) -> str:

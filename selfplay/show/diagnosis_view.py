@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from grid._support.figures import literal, new_figure
 from grid._support.shown import Row
 from selfplay.diagnosis.diagnose import Diagnosis, Entry
+from selfplay.exact.move_facts import move_facts
 from selfplay.show.diagnosis_text import show_diagnosis
 from selfplay.show.report import ReportView
-from selfplay.tables.move_facts import move_facts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,61 +1,81 @@
 """A short page for each entrant of a tournament, to hand back: verdict, losing game, symptoms."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 from grid._support.errors import InputError
 from grid._support.files import atomic_write
 from selfplay.diagnosis.diagnose import diagnose, find_bugs
-from selfplay.game.rules import Game
+from selfplay.diagnosis.evidence import Meant
+from selfplay.diagnosis.symptoms import Symptom
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.standings import Standing
 from selfplay.judging.tournament import Tournament
 from selfplay.judging.verdicts import evaluate
 from selfplay.players.agent import Agent
+from selfplay.players.lookup import is_table
 from selfplay.players.player import is_exact
 from selfplay.players.table_player import TablePlayer
 from selfplay.show.diagnosis_text import show_symptoms
 from selfplay.show.printed import printed
-from selfplay.show.screen import say, say_verbatim
+from selfplay.show.screen import say
 from selfplay.show.verdict_text import show_evaluation
 
 _SAMPLED_GAMES = 100
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 
-def save_feedback(result: Tournament, folder: Path, force: bool, gamma: float | None) -> None:
-    taken: set[str] = set()
-    for name, page in _pages(result, gamma):
-        with atomic_write(folder / _file_name(name, taken), force) as file:
-            file.write(f"{page}\n".encode(errors="replace"))
+def symptoms_by_name(result: Tournament, meant: Meant) -> dict[str, list[Symptom]]:
+    """For each entrant that has a table, and each that was left out. A table that cannot be
+    ranked, such as one with its signs reversed, may still be diagnosed."""
+    found = {
+        entrant.name: find_bugs(player, meant)
+        for entrant in result.entrants
+        if isinstance(player := entrant.players[0], TablePlayer)
+    }
+    files = {student.name: student.files for student in result.entrants.students}
+    for name in result.left_out:
+        for file in filter(is_table, files.get(name, [name])):
+            with suppress(InputError):
+                symptoms = diagnose(file, game=result.game, **meant._asdict()).symptoms
+                found[name] = found.get(name, []) + symptoms
+    return found
 
 
-def _pages(result: Tournament, gamma: float | None) -> Iterator[tuple[str, str]]:
+def save_feedback(
+    result: Tournament, folder: Path, force: bool, symptoms: dict[str, list[Symptom]], meant: Meant
+) -> None:
     """A page names no other entrant, so it can be handed out as it is."""
-    ranked = Counter(row.seat for row in result.standings)
-    rows: dict[str, list[Standing]] = {}
+    ranked, pages = Counter(row.seat for row in result.standings), defaultdict(list)
+    rows = defaultdict(list)
     for row in result.standings:
-        rows.setdefault(row.name, []).append(row)
+        rows[row.name].append(row)
     for entrant in result.entrants:
-        yield entrant.name, printed(_show_page, entrant, rows[entrant.name], ranked, gamma)
-    for file, reason in result.broken.items():
-        yield Path(file).name, printed(_show_left_out, file, reason, result.game, gamma)
-
-
-def _show_left_out(file: str, reason: str, game: Game, gamma: float | None) -> None:
-    """A table that cannot be ranked, such as one with its signs reversed, may be diagnosed."""
-    say_verbatim(f"{file} was left out of the tournament:\n{reason}")
-    with suppress(InputError):
-        if symptoms := diagnose(file, gamma=gamma, game=game).symptoms:
-            say()
-            show_symptoms(symptoms)
+        page = printed(_show_page, entrant, rows[entrant.name], ranked, symptoms, meant)
+        pages[entrant.student or entrant.name].append(page)
+    students = {student.name: student for student in result.entrants.students}
+    for name in pages.keys() & students.keys():
+        if unread := result.unread(students[name]):
+            pages[name].append(f"These files were not read:\n{unread}")
+    titled = list(pages.items())
+    for name, reason in result.left_out.items():
+        parts = [f"{name} was left out of the tournament:\n{reason}"]
+        parts += [printed(show_symptoms, symptoms[name])] if symptoms.get(name) else []
+        titled.append((name if name in students else Path(name).name, parts))
+    taken: set[str] = set()
+    for name, parts in titled:
+        with atomic_write(folder / _file_name(name, taken), force) as file:
+            file.write(("\n\n".join(parts) + "\n").encode(errors="replace"))
 
 
 def _show_page(
-    entrant: Entrant, rows: list[Standing], ranked: Counter[str | None], gamma: float | None
+    entrant: Entrant,
+    rows: list[Standing],
+    ranked: Counter[str | None],
+    symptoms: dict[str, list[Symptom]],
+    meant: Meant,
 ) -> None:
     for row in rows:
         seat = f" as {row.seat.upper()}" if row.seat else ""
@@ -71,10 +91,10 @@ def _show_page(
         say(str(fault))
     finally:
         player.close()
-    if isinstance(player, TablePlayer):
+    if entrant.name in symptoms:
         say()
-        show_symptoms(find_bugs(player, gamma))
-        if gamma is None and not isinstance(player, Agent):
+        show_symptoms(symptoms[entrant.name])
+        if meant.gamma is None and not isinstance(player, Agent):
             say("A forgotten discount was not looked for: that needs --gamma.")
 
 

@@ -8,7 +8,7 @@ MEANINGS = {
     "distinct games": "how many different games these two players can play",
     "exploitability": "how far the best possible opponent pushes its mean result (win +1, loss -1) "
     "below that of perfect play",
-    "score": "its mean over these games, with 1 for a win and 0.5 for a draw",
+    "score": "what ranks go by; its mean result, with 1 for a win and 0.5 for a draw",
     "Elo": "a rating fitted to the scores; 200 points more means a score of about 0.76",
     "unbeatable": "no line of play beats it",
     "learned from episode": "when learning alone first got it what perfect play gets, for good; "

@@ -28,7 +28,13 @@ _VERDICTS = ("unbeatable", "learned from\nepisode", "blunders", "missed wins")
 
 def show_tournament(result: Tournament, details: bool, files: Sequence[Path] = ()) -> None:
     report = Report(details)
-    caveats = [caveat for entrant in result.entrants for caveat in entrant.caveats]
+    tables = [each for each in result.entrants if isinstance(each.players[0], SavedTable)]
+    if guessed := [entrant.name for entrant in tables if entrant.caveats()]:
+        lead = f"The figures for {listing(guessed)} hang on a guess, and are marked ?"
+        report.add(say, f"{lead}. {'The notes say' if details else 'standings.csv says'} on which.")
+    caveats = [
+        each for entrant in result.entrants if entrant not in tables for each in entrant.caveats()
+    ]
     report.add_notes(_once_for_all(caveats, result, details), _CAVEATS_ON_ONE_SCREEN)
     for standings in _divisions(result):
         report.add(say, _winners(standings), "bold")
@@ -40,9 +46,10 @@ def add_standings(report: Report, result: Tournament) -> None:
     """All that follows the answer."""
     divisions = _divisions(result)
     tables = [each for each in result.entrants if isinstance(each.players[0], SavedTable)]
-    said = {caveat for entrant in result.entrants for caveat in entrant.caveats}
+    said = {caveat for entrant in result.entrants for caveat in entrant.caveats()}
     notes = [note for note in result.notes if note not in said]
-    readings = [note for entrant in tables for note in entrant.notes if note not in said]
+    readings = [note for entrant in tables for note in entrant.notes]
+    notes += [caveat for entrant in tables for caveat in entrant.caveats()] * report.details
     if report.details:
         for standings in divisions:
             report.add(_show_in_full, result, standings)
@@ -63,9 +70,9 @@ def add_standings(report: Report, result: Tournament) -> None:
         asides = {*remarks_on(result.standings, result.games), *readings}
         notes = [note for note in notes if note not in asides]
         report.add_notes(_once_for_all(notes, result), _NOTES_ON_ONE_SCREEN)
-    if result.broken:
-        report.add(say, f"Left out: {listing(list(result.broken), _MOST_LEFT_OUT)}", "bold")
-    for file, reason in result.broken.items():
+    if left_out := result.left_out:
+        report.add(say, f"Left out: {listing(list(left_out), _MOST_LEFT_OUT)}", "bold")
+    for file, reason in left_out.items():
         report.add_if_room(screen.say_verbatim, reason if file in reason else f"{file}: {reason}")
     if not report.details and readings:
         report.add_if_room(screen.notes, _once_for_all(readings, result), _NOTES_ON_ONE_SCREEN)
@@ -147,7 +154,7 @@ def _rows(standings: list[Standing], most: int, columns: Sequence[str]) -> list[
 def _cells(standing: Standing) -> dict[str, str]:
     return {
         "": f"{standing.seat.upper()} {standing.rank}" if standing.seat else str(standing.rank),
-        "name": standing.name,
+        "name": standing.name + " ?" * ("hangs on" in standing.caveats),
         "score": _score(standing),
         "Elo": f"{standing.rating:.0f}",
         "X beats\nrandom": percent(standing.x_wins_against_random),

@@ -4,37 +4,30 @@ A record's symbols are the cells of a board, side by side. Before or after them 
 move, and whose turn it is. Where they can be split in several ways, each is offered.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from grid._support.arrays import Bools, Floats, Ints
+from grid._support.arrays import Bools, Ints
 from grid._support.errors import InputError
 from selfplay.game.rules import Game
-from selfplay.tables.limits import MOST_KEY_PARTS, past_limit
-from selfplay.tables.records import Records
-from selfplay.tables.symbols import FREE, symbols_of
-
-MOST_STRAY = 0.1
-"""A larger share of entries that break the rules means that the reading is wrong."""
+from selfplay.tables.symbols import FREE, Records, Unreadable
 
 
 @dataclass(frozen=True, eq=False)
 class Entries:
     records: Records
-    rows: Ints
-    """The record of each entry."""
+    """With a row for each entry."""
     symbols: tuple[str, ...]
     """The three that boards are written in. One that never occurs is the empty string."""
     cells_with: Ints
     """By symbol and entry, the bit set of the cells that hold the symbol."""
     moves: Ints
     """By entry: a cell, or a row and a column, or nothing if the board is an afterstate."""
-    values: Floats
-    best_only: bool
     remark: str = ""
 
     @property
@@ -44,10 +37,10 @@ class Entries:
     @cached_property
     def learned(self) -> Bools:
         """Tables are often padded with 0 or a starting value. Such entries prove nothing."""
-        learned: Bools = np.isfinite(self.values) & (self.values != 0)
-        values, counts = np.unique(self.values, return_counts=True)
-        if counts.max() >= max(20, len(self.values) / 4):
-            learned &= self.values != values[counts.argmax()]
+        learned: Bools = np.isfinite(self.records.values) & (self.records.values != 0)
+        values, counts = np.unique(self.records.values, return_counts=True)
+        if counts.max() >= max(20, len(self.records.values) / 4):
+            learned &= self.records.values != values[counts.argmax()]
         return learned if learned.any() else np.ones_like(learned)
 
     @cached_property
@@ -57,146 +50,94 @@ class Entries:
 
 def find_entries(records: Records, game: Game) -> list[Entries]:
     """Each way to split the records into boards and moves."""
-    names, table, rows, numbered = _symbol_table(records, game)
-    found = [
-        entries
-        for start in range(table.shape[1] - game.cells + 1)
-        for entries in _split(records, rows, names, table, start, game)
-    ]
+    table, start = records.symbols, records.numbered
+    starts = range(table.shape[1] - game.cells + 1) if table.shape[1] < 2 * game.cells else ()
+    found = [entries for start in starts for entries in _split(records, start, game)]
     if not found:
-        _refuse(records, rows, names, table, game)
-    if numbered:  # Nothing says whether the first cell is the first digit or the last.
-        start = numbered[0]
-        table[:, start : start + game.cells] = table[:, start : start + game.cells][:, ::-1]
-        backwards = _split(records, rows, names, table, start, game)
+        raise _why_not_boards(records, game)
+    if start is not None:  # Nothing says whether the first cell is the first digit or the last.
+        places = np.arange(table.shape[1])
+        places[start : start + game.cells] = places[start : start + game.cells][::-1]
+        backwards = _split(replace(records, symbols=table[:, places]), start, game)
         remark = "the last digit is the first cell"
         found += [replace(each, remark=remark) for each in backwards if not each.afterstates]
     return found
 
 
-def _symbol_table(records: Records, game: Game) -> tuple[list[str], Ints, Ints, list[int]]:
-    """The symbols; their indices by record and place; which records those are; and the places
-    at which a board that was written as one number begins."""
-    names: dict[str, int] = {}
-    blocks: list[Ints] = []
-    numbered = []
-    regular = np.ones(len(records.values), bool)
-    for column in records.keys:
-        index = {key: number for number, key in enumerate(dict.fromkeys(column))}
-        key_of = np.fromiter(map(index.__getitem__, column), np.int32, len(column))
-        if spelled := _numbered_boards(list(index), game):
-            numbered.append(sum(block.shape[1] for block in blocks))
-        else:
-            spelled = _without_cell_numbers([symbols_of(key, game.cells) for key in index], game)
-        widths = np.array(list(map(len, spelled)))
-        is_boards = records.documented and not blocks and game.cells in widths
-        width = game.cells if is_boards else int(np.bincount(widths[key_of]).argmax())
-        if width + sum(block.shape[1] for block in blocks) > MOST_KEY_PARTS:
-            raise past_limit("symbols for one value", MOST_KEY_PARTS)
-        regular &= widths[key_of] == width
-        if records.lines is not None and not regular.all():
-            row = int(regular.argmin())
-            found = len(spelled[key_of[row]])
-            raise records.error(
-                row, f"{column[row]!r} has {found} cells or parts, but the others have {width}"
-            )
-        flat = [name for each in spelled for name in (each if len(each) == width else "?" * width)]
-        for name in dict.fromkeys(flat):
-            names.setdefault(name, len(names))
-        block = np.fromiter(map(names.__getitem__, flat), np.min_scalar_type(len(names)))
-        blocks.append(block.reshape(len(spelled), width)[key_of])
-    rows = np.flatnonzero(regular)
-    if len(rows) < (1 - MOST_STRAY) * (len(regular) + records.left_out):
-        raise InputError("its keys differ in length or depth, so they are not boards and moves")
-    return list(names), np.hstack(blocks)[rows], rows, numbered
-
-
-def _without_cell_numbers(spelled: list[tuple[str, ...]], game: Game) -> list[tuple[str, ...]]:
-    """A free cell may show its own number, as in `12X4O6789`."""
-    boards = [symbols for symbols in spelled[:50] if len(symbols) == game.cells]
-    found = set().union(*boards)
-    if not {"X", "O"} <= found or len(list(filter(str.isdigit, found))) < game.cells / 2:
-        return spelled
-    return [tuple(FREE if symbol.isdigit() else symbol for symbol in each) for each in spelled]
-
-
-def _numbered_boards(keys: Sequence[Hashable], game: Game) -> list[tuple[str, ...]] | None:
-    """Boards written as one number: in base 3, or as digits whose leading zeros were lost."""
-    if len(keys) <= 2 * game.cells or not all(isinstance(key, int | str) for key in keys):
-        return None
-    if any(isinstance(key, int) and abs(key) > 1e18 for key in keys):
-        return None
-    texts = [str(key).strip() for key in keys]
-    if not all(text.isascii() and text.isdigit() and len(text) <= game.cells for text in texts):
-        return None
-    if len(set("".join(texts))) > 3:
-        if max(map(int, texts)) >= 3**game.cells:
-            return None
-        texts = [np.base_repr(int(text), 3) for text in texts]
-    elif all(isinstance(key, str) and len(key) == game.cells for key in keys):
-        return None
-    return [tuple(text.zfill(game.cells)) for text in texts]
-
-
-def _split(
-    records: Records, rows: Ints, names: list[str], table: Ints, start: int, game: Game
-) -> Iterator[Entries]:
+def _split(records: Records, start: int, game: Game) -> Iterator[Entries]:
     """The entries, if the board can begin at place `start`."""
-    end = start + game.cells
-    board = table[:, start:end]
-    used = np.flatnonzero(np.bincount(board.ravel()))
+    table, names, end = records.symbols, records.names, start + game.cells
+    used = sorted({index for place in table.T[start:end] for index in _distinct(place)})
     if len(used) > 3:
         return
-    numbers = np.array([_whole_number(name) for name in names])
-    rest = [table[:, place] for place in range(table.shape[1]) if not start <= place < end]
+    used.sort(key=names.__getitem__)
+    symbols = (*(names[index] for index in used), *[""] * (3 - len(used)))
+    cells_with = np.zeros((3, len(table)), np.uint16)
+    for (slot, index), cell in product(enumerate(used), range(game.cells)):
+        cells_with[slot] |= (table[:, start + cell] == index).astype(np.uint16) << cell
+
+    numbers = np.array([_whole_number(name) for name in names], np.int16)
+    rest = [*table.T[:start], *table.T[end:]]
     # Whose turn it is has two values at most, and follows from the board. A move has more.
-    moves = [place for place in rest if np.count_nonzero(np.bincount(place)) > 2]
+    moves = [place for place in rest if len(_distinct(place)) > 2]
     numeric = [place for place in rest if (numbers[place] >= 0).all()]
     if records.documented:
         moves = rest
-    elif len(moves) < len(numeric) <= 2 and (len(rows) < 30 or min(game.rows, game.columns) < 3):
+    elif len(moves) < len(numeric) <= 2 and (len(table) < 30 or min(game.rows, game.columns) < 3):
         moves = numeric
     if len(moves) > 2 or not (records.documented or all((numbers[m] >= 0).all() for m in moves)):
         return
-    move = np.array([numbers[place] for place in moves]).reshape(len(moves), len(rows)).T
-    values, best_only = records.values[rows], records.best_only
+    move = np.array([numbers[place] for place in moves]).reshape(len(moves), len(table)).T
     if len(moves) == 1 and game.cells <= 9 and move.max() > 10 and not records.documented:
         move = np.hstack(np.divmod(move, 10))  # As in 00, 01, 02, 10.
-    if not moves and not records.documented and _are_cells(values, game):
-        move, values, best_only = values.astype(int)[:, None], np.ones(len(rows)), True
+    entries = Entries(records, symbols, cells_with, move)
+    if not records.documented:
+        yield from _as_policy(entries, game)
+    yield entries
 
-    used = np.array(sorted(used, key=names.__getitem__))
-    symbols = [names[index] for index in used] + [""] * (3 - len(used))
-    bits = 1 << np.arange(game.cells, dtype=np.int32)
-    cells_with = np.zeros((3, len(rows)), np.int32)
-    for slot, index in enumerate(used):
-        cells_with[slot] = (board == index) @ bits
-    yield Entries(records, rows, tuple(symbols), cells_with, move, values, best_only)
+
+def _as_policy(entries: Entries, game: Game) -> Iterator[Entries]:
+    """The same, if its numbers could be the move to play on each board, and not values."""
+    records, rows = entries.records, np.flatnonzero(entries.records.values >= 0)
+    numbers = records.values[rows]
+    is_whole = np.isin(records.values, range(-1, game.cells + 1)) | np.isnan(records.values)
+    if not is_whole.all() or len(set(numbers.tolist())) < 3:
+        return
+    move = np.column_stack([entries.moves[rows], numbers]).astype(np.int16)
+    boards = len(np.unique(entries.cells_with[:, rows], axis=1).T)
+    if len(rows) == 2 * boards and np.all(
+        entries.cells_with[:, rows[::2]] == entries.cells_with[:, rows[1::2]]
+    ):
+        rows, move = rows[::2], move[:, -1].reshape(-1, 2)  # A row and a column.
+    if len(rows) == boards and move.shape[1] <= 2:
+        lines = None if records.lines is None else records.lines[rows]
+        chosen = replace(records, values=np.ones(len(rows)), lines=lines, best_only=True)
+        yield Entries(chosen, entries.symbols, entries.cells_with[:, rows], move)
+
+
+def _distinct(place: Ints) -> list[int]:
+    return list(np.flatnonzero(np.bincount(place)).tolist())
 
 
 def _whole_number(symbol: str) -> int:
-    return int(symbol) if symbol.isascii() and symbol.isdigit() and len(symbol) < 9 else -1
+    return int(symbol) if symbol.isascii() and symbol.isdigit() and len(symbol) < 5 else -1
 
 
-def _are_cells(values: Floats, game: Game) -> bool:
-    """Whether `{board: number}` gives the move to play, and not a value."""
-    found = set(np.unique(values).tolist())
-    return found <= set(range(game.cells + 1)) and len(found) > max(3, game.cells / 2)
-
-
-def _refuse(records: Records, rows: Ints, names: list[str], table: Ints, game: Game) -> None:
-    width = table.shape[1]
-    if records.documented and width > game.cells - 1:
-        board = table[:, : game.cells]
-        counts = Counter(dict(zip(names, np.bincount(board.ravel()).tolist(), strict=False)))
-        usual = {FREE, "X", "O"} if counts["X"] else {name for name, _ in counts.most_common(3)}
-        odd = np.array([name not in usual for name in names])[board]
-        if odd.any():
-            row, cell = np.argwhere(odd)[0]
-            symbol = names[board[row, cell]]
-            raise records.error(rows[row], f"the board holds {symbol!r}; a cell is X, O or a dot")
-    example = " ".join(repr(column[rows[0]])[:80] for column in records.keys)
-    raise InputError(
-        f"keys such as {example} do not spell a board of {game.cells} cells in three symbols, "
-        f"with or without a move; for another board than {game}, give --game"
-    )
+def _why_not_boards(records: Records, game: Game) -> InputError:
+    names, table, cells = records.names, records.symbols, game.cells
+    # The symbols of a board are the first places that hold only three symbols among them.
+    run = sum(len(np.unique(table[:1000, : place + 1])) <= 3 for place in range(table.shape[1]))
+    if records.documented and cells <= table.shape[1] <= cells + 1:
+        odd = ~np.isin(names, [FREE, "X", "O"])[table[:, :cells]]
+        for row, cell in np.argwhere(odd)[:1]:
+            symbol = names[table[row, cell]]
+            return records.error(row, f"the board holds {symbol!r}; a cell is X, O or a dot")
+    if (width := table.shape[1]) >= 2 * cells:
+        cause = f"each has {width} symbols, as if the move or each mark had a board of its own"
+    elif 4 <= run != cells:
+        cause = f"its boards seem to have {run} cells; for another board than {game}, give --game"
+    elif table.shape[1] <= 3 and re.fullmatch(r"['\"]?-?\d{3,}.*", records.example):
+        cause = "each is one number, but not the board in base 3; it may hold more, or be a hash()"
+    else:
+        cause = f"they do not spell a board of {cells} cells in three symbols, and perhaps a move"
+    return Unreadable(f"its keys, such as {records.example}, cannot be made out: {cause}")

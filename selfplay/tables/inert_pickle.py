@@ -2,7 +2,7 @@
 
 A pickle is a program: it names classes and functions, and calls them. Here no name is ever
 imported. Each stands for a subclass of `Inert`, which only notes what it was called with.
-Afterwards `revive` turns the notes on plain containers and arrays back into data.
+Afterwards those notes are turned into plain data.
 """
 
 import io
@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from grid._support.errors import InputError
-from selfplay.tables.limits import MOST_KEY_PARTS, MOST_PICKLE_STEPS, past_limit
 
-_MOST_NAMES = 1000
+MOST_DEPTH, MOST_KEY_PARTS = 24, 400
+_MOST_STEPS, _MOST_NAMES = 4_000_000, 1000
 _OLD_TORCH_MAGIC = 0x1950A86A20F9469CFC6C
 _TORCH_TYPES = {
     "Double": "f8",
@@ -25,11 +25,21 @@ _TORCH_TYPES = {
     "Half": "f2",
     "Long": "i8",
     "Int": "i4",
-    "Short": "i2",
     "Char": "i1",
-    "Byte": "u1",
-    "Bool": "b1",
 }
+
+
+def past_limit(what: str, limit: int) -> InputError:
+    return InputError(f"it has more than the limit of {limit:,} {what}")
+
+
+class Attributes(dict[Any, Any]):
+    """What is left of an object: its attributes by name, or else its arguments by number."""
+
+    kind = ""
+    """The name of its class."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]  # It may be a key.
 
 
 class Inert:
@@ -61,6 +71,10 @@ class Inert:
 
     add = append
 
+    def __call__(self, *arguments: Any) -> "Inert":
+        """dill calls what it has only just made."""
+        return Inert(*arguments)
+
 
 class _Steps(dict[int, Callable[[Any], None]]):
     """The unpickler's table of instructions, which counts how many have been looked up."""
@@ -70,8 +84,8 @@ class _Steps(dict[int, Callable[[Any], None]]):
     def __getitem__(self, code: int) -> Callable[[Any], None]:
         # An empty dict is one byte in the file and hundreds in memory, so it counts for more.
         self.taken += 16 if code in b"}\x8f" else 1
-        if self.taken > MOST_PICKLE_STEPS:
-            raise past_limit("pickle instructions", MOST_PICKLE_STEPS)
+        if self.taken > _MOST_STEPS:
+            raise past_limit("pickle instructions", _MOST_STEPS)
         return super().__getitem__(code)
 
 
@@ -124,10 +138,16 @@ class _InertUnpickler(pickle._Unpickler):
         if not isinstance(self.stack[-1], Inert):
             raise pickle.UnpicklingError("state is given to something that has none")
         self.stack[-1].state = state
+        if self.stack[-1].name == "NumpyArrayWrapper":  # joblib puts the numbers after it.
+            about = {name: value for name, value in state.pairs if type(name) is str}
+            if about.get("numpy_array_alignment_bytes"):
+                self.read(self.read(1)[0])
+            size = math.prod(about["shape"]) * _number_type(about["dtype"]).itemsize
+            self.stack[-1] = _array(self.read(size), about["dtype"], about["shape"], about["order"])
 
 
 def load_inert(data: bytes, storage: Callable[[str], bytes] | None = None) -> Any:
-    """What was pickled; a list, if several things were pickled one after another."""
+    """What was pickled, as plain data; a list, if several things were pickled one after another."""
     file = io.BytesIO(data)
     unpickler = _InertUnpickler(file, storage)
     found = [unpickler.load()]
@@ -135,31 +155,86 @@ def load_inert(data: bytes, storage: Callable[[str], bytes] | None = None) -> An
         unpickler.memo.clear()  # type: ignore[attr-defined]
         found.append(unpickler.load())
         if len(found) == 4 and type(found[0]) is int and found[0] == _OLD_TORCH_MAGIC:
-            return found[3]  # Before version 1.6, torch wrote three pickles about itself first.
-    return found[0] if len(found) == 1 else found
+            return _Reviver().plain(found[3])  # Old torch first wrote three about itself.
+    return _Reviver().plain(found[0] if len(found) == 1 else found)
 
 
-def revive(thing: Inert) -> Any:
-    """The array, number, bytes or list that `thing` describes. Anything else stays as it is."""
-    arguments = thing.arguments
-    match thing.module.partition(".")[0], thing.name:
-        case "numpy", "_reconstruct":
-            *_, shape, dtype, by_column, data = thing.state
-            return _array(data, dtype, shape, "F" if by_column else "C")
-        case "numpy", "_frombuffer":
-            return _array(*arguments[:4])
-        case "numpy", "scalar":
-            return _array(arguments[1], arguments[0], (), "C").item()
-        case "torch", "_rebuild_tensor_v2" if isinstance(arguments[0], np.ndarray):
-            numbers, offset, shape, strides = arguments[:4]
-            size = numbers.itemsize
-            strides = [size * int(stride) for stride in strides[:MOST_KEY_PARTS]]
-            return np.ndarray(shape, numbers.dtype, numbers, size * int(offset), strides)
-        case "_codecs", "encode":
-            return _bytes(thing)
-        case "pandas", _:
-            raise InputError("it holds a pandas object; save that with to_csv or to_json")
-    return thing.items or thing
+class _Reviver:
+    """Turns each thing into data once, however often the pickle mentions it."""
+
+    def __init__(self) -> None:
+        self._done: dict[int, Any] = {}
+        self._key_parts = 0
+
+    def plain(self, thing: Any, depth: int = 0) -> Any:
+        if isinstance(thing, type):
+            return _bag(thing.name if issubclass(thing, Inert) else "class")
+        if not isinstance(thing, Inert | list | tuple):
+            return thing
+        if id(thing) not in self._done:
+            self._done[id(thing)] = _bag("something too deep, or within itself")
+            if depth < 2 * MOST_DEPTH:
+                self._done[id(thing)] = self._revived(thing, depth + 1)
+        return self._done[id(thing)]
+
+    def _revived(self, thing: Inert | list[Any] | tuple[Any, ...], depth: int) -> Any:
+        if not isinstance(thing, Inert):
+            return type(thing)([self.plain(part, depth) for part in thing])
+        arguments = thing.arguments
+        match thing.module.partition(".")[0], thing.name:
+            case ("numpy", "_reconstruct") | ("dill", "_create_array"):
+                *_, shape, dtype, by_column, data = thing.state or arguments[2]
+                if not dtype.arguments[0].startswith("O"):
+                    return _array(data, dtype, shape, "F" if by_column else "C")
+                return np.fromiter(self.plain(data, depth), object, len(data)).reshape(shape)
+            case "numpy", "_frombuffer":
+                data, dtype, shape, order, *axes = arguments
+                return _array(data, dtype, shape, order.replace("K", "C")).transpose(*axes)
+            case "numpy", "scalar":
+                return _array(arguments[1], arguments[0], (), "C").item()
+            case "torch", "_rebuild_tensor_v2" if isinstance(arguments[0], np.ndarray):
+                numbers, offset, shape, strides = arguments[:4]
+                strides = [numbers.itemsize * int(stride) for stride in strides[:MOST_DEPTH]]
+                return np.ndarray(
+                    shape, numbers.dtype, numbers, numbers.itemsize * int(offset), strides
+                )
+            case "torch", "_rebuild_tensor_v2":
+                return _bag("torch.Tensor")
+            case "fractions", "Fraction" if all(type(part) is int for part in arguments):
+                return arguments[0] / arguments[1]
+            case "_codecs", "encode":
+                return _bytes(thing)
+            case "pandas", _:
+                raise InputError("it holds a pandas object; save that with to_csv or to_json")
+        if thing.items or thing.pairs or thing.name.endswith(("dict", "Dict")):
+            pairs = {self._key(key): self.plain(value, depth) for key, value in thing.pairs}
+            return self.plain(thing.items, depth) if thing.items else pairs
+        states = thing.state if isinstance(thing.state, tuple) else [thing.state]
+        named = [self.plain(state, depth) for state in states[:2] if isinstance(state, Inert)]
+        given = [self.plain(part, depth) for part in arguments if not isinstance(part, type)]
+        if len(given) == 1 and not named:  # A Counter, a set or an enum only wraps its content.
+            return given[0]
+        bag = _bag(thing.name)
+        bag.update(next((each for each in named if each and type(each) is dict), enumerate(given)))
+        return bag
+
+    def _key(self, key: Any) -> Any:
+        self._key_parts = 0
+        return self._hashable(self.plain(key))
+
+    def _hashable(self, part: Any) -> Any:
+        self._key_parts += 1
+        if self._key_parts > MOST_KEY_PARTS:
+            raise past_limit("parts in one key", MOST_KEY_PARTS)
+        if isinstance(part, tuple | list) or (isinstance(part, np.ndarray) and part.ndim):
+            return tuple(map(self._hashable, part))
+        return self._hashable(list(part.items())) if type(part) is dict else part
+
+
+def _bag(kind: str) -> Attributes:
+    bag = Attributes()
+    bag.kind = kind
+    return bag
 
 
 def _bytes(data: Any) -> bytes:
@@ -169,15 +244,16 @@ def _bytes(data: Any) -> bytes:
     return data if isinstance(data, bytes) else str.encode(data, "latin1")
 
 
+def _number_type(dtype: Inert) -> np.dtype[Any]:
+    code, byte_order = dtype.arguments[0], dtype.state[1]
+    if not re.fullmatch(r"[biufUS]\d{1,3}", code) or byte_order not in ("<", ">", "|", "="):
+        raise InputError("it holds an array of something other than numbers or text")
+    return np.dtype(str(byte_order + code))
+
+
 def _array(data: Any, dtype: Inert, shape: tuple[int, ...], order: Any) -> Any:
     """Only a view of data that the file really holds, whatever shape it claims."""
-    code, byte_order = dtype.arguments[0], dtype.state[1]
-    if not re.fullmatch(r"[biufUSO]\d{1,3}", code) or byte_order not in ("<", ">", "|", "="):
-        raise InputError("it holds an array of something other than numbers or text")
-    if code.startswith("O"):
-        return np.fromiter(data, object, len(data)).reshape(shape)
-    flat = np.frombuffer(_bytes(data), byte_order + code)
-    return flat.reshape(shape, order=order)
+    return np.frombuffer(_bytes(data), _number_type(dtype)).reshape(shape, order=order)
 
 
 def read_npy(data: bytes) -> Any:

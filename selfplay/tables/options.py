@@ -22,6 +22,8 @@ class TableOptions:
     """As in `0,1,2`: the free cell, then X (or the agent), then the other mark."""
     moves_from: int | None = None
     """The number of the first cell, row or column: 0 or 1."""
+    seat: str | None = None
+    """The seat that it plays: `x`, `o` or `both`."""
     keep_faults: bool = False
     """For a diagnosis: read values that look reversed, or are not finite, as they are."""
 
@@ -29,6 +31,7 @@ class TableOptions:
         for flag, given, choices in (
             ("--marks", self.marks, ("fixed", "own")),
             ("--values-for", self.values_for, ("mover", "x", "o")),
+            ("--seat", self.seat, ("x", "o", "both")),
             ("--ties", self.ties, ("even", "first", "last")),
         ):
             if given is not None:

@@ -8,7 +8,7 @@ import pytest
 import selfplay
 from selfplay import InputError
 from tests import plain
-from tests.learners import BUGS, learn
+from tests.learners import BUGS, chance_of_winning, learn, negamax
 
 
 def names(table, **given):
@@ -99,13 +99,99 @@ def test_self_play_that_does_not_negate_the_opponents_value():
     assert names(table, against="self") == ["sign-flipped"]
 
 
-@pytest.mark.parametrize("rule", ["q-learning", "monte-carlo"])
-def test_gamma_and_rewards_are_read_off_a_table_that_has_not_converged(rule):
-    table = learn("O", rule, episodes=3000, alpha=0.05, gamma=0.8, rewards=(10, 0, -20), epsilon=1)
-    assert max(table.values()) < 6
-    result = selfplay.diagnose(table)
-    assert (result.gamma, result.rewards) == (0.8, (10, 0, -20))
-    assert result.gamma_source == result.rewards_source == "inferred"
+@pytest.mark.parametrize("step", [0, -1])
+def test_a_setting_is_inferred_only_if_it_is_right(step):
+    meant = {"gamma": 0.6, "rewards": (10, 5, -10), "step_reward": step, "initial_value": 0}
+    sources = set()
+    for episodes, alpha in ((1500, 0.05), (15_000, 1)):
+        result = selfplay.diagnose(
+            learn(episodes=episodes, alpha=alpha, gamma=0.6, rewards=(10, 5, -10), step=step)
+        )
+        sources.add(result.gamma_source)
+        for name, value in meant.items():
+            assert getattr(result, f"{name}_source") == "assumed" or getattr(result, name) == value
+    assert "assumed" in sources
+
+
+@pytest.mark.parametrize("step", [-0.04, 0.1])
+def test_a_reward_for_each_step_is_no_bug(step):
+    table = learn(step=step, episodes=4000)
+    assert names(table) == names(table, gamma=0.9, rewards="1,0,-1") == []
+    assert names(table, gamma=0.9, rewards="1,0,-1", step_reward=step, initial_value=0) == []
+
+
+@pytest.mark.parametrize("episodes", [200, 2000, 8000])
+@pytest.mark.parametrize("draw", [0, 0.5])
+def test_negamax_is_no_bug(episodes, draw):
+    table = negamax(episodes, draw)
+    assert names(table) == names(table, gamma=0.9, against="self") == []
+
+
+@pytest.mark.parametrize("draw", [0, 0.5])
+def test_the_textbooks_first_learner_is_no_bug(draw):
+    table = chance_of_winning(3000, draw)
+    assert names(table) == names(table, gamma=1, rewards=(1, draw, 0)) == []
+
+
+@pytest.mark.parametrize(
+    ("slip", "name"),
+    [
+        ("assigns", "wrong-update"),
+        ("takes the best cell for its value", "wrong-next-value"),
+        ("looks at the same board", "no-bootstrap"),
+        ("updates nothing", "nothing-learned"),
+    ],
+)
+def test_a_slip_is_named_without_any_setting(slip, name):
+    assert name in names(learn(bug=slip, episodes=8000))
+
+
+def test_proof_and_evidence_are_told_apart():
+    (proof,) = selfplay.diagnose(
+        learn(episodes=2000, rewards=(2, 0, -1)), rewards="1,0,-1"
+    ).symptoms
+    (hint,) = selfplay.diagnose(learn(episodes=2000, bug="loss-not-charged")).symptoms
+    assert (proof.name, proof.proved, hint.proved) == ("wrong-reward", True, False)
+    assert "α is at most 1" in proof.assumes
+
+
+def test_every_kind_of_move_is_within_its_range_and_no_symptom_is_no_praise():
+    result = selfplay.diagnose(learn(episodes=2000), gamma=0.9, rewards="1,0,-1", step_reward=0)
+    ranges = {each.kind: each.allowed for each in result.x.kinds}
+    assert (ranges["wins"], ranges["losses"], ranges["quiet"]) == ((0, 1), (-1, 0), (-0.9, 0.9))
+    assert not any(each.outside for each in result.x.kinds)
+    assert "does not show that the loop is right" in " ".join(str(result).split())
+
+
+def test_the_opponent_that_fits_is_found():
+    def perfect(board, cell):
+        return plain.value(plain.after(board, cell), "X")
+
+    against_random = true_table("X", 1, (1, 0, -1))
+    result = selfplay.diagnose({key: perfect(*key) for key in against_random}, gamma=1)
+    assert (result.against, result.x.largest_error) == ("minimax", 0)
+    assert selfplay.diagnose(against_random, gamma=1).against == "random"
+
+
+def test_a_function_is_diagnosed_with_room_for_its_errors():
+    table = true_table("X", 0.9, (1, 0, -1))
+
+    def network(sign):
+        def values(board):
+            blur = 0.2 * (board.text.count(".") % 3 - 1)
+            return [sign * table.get((board.text, cell), 0) + blur for cell in range(9)]
+
+        values.returns, values.seats = "values", "x"
+        return values
+
+    assert names(network(1), gamma=0.9, rewards="1,0,-1") == []
+    assert names(network(-1), gamma=0.9, rewards="1,0,-1") == ["sign-flipped"]
+
+
+def test_a_list_of_moves_has_no_values_to_diagnose():
+    policy = {board: plain.legal(board)[-1] for board in plain.boards() if plain.legal(board)}
+    with pytest.raises(InputError, match="no values"):
+        selfplay.diagnose(policy)
 
 
 def test_only_blunders_that_can_arise_are_listed():

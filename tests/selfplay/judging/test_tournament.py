@@ -87,7 +87,7 @@ def test_a_class_is_ranked_despite_broken_and_awkward_files(weak):
 
     standings, *_ = selfplay.save_tournament(result, "out")
     names = [row["name"] for row in csv.DictReader(standings.read_text().splitlines())]
-    assert names == ["'007", "'=1+1", "a/agent", "b/agent"]
+    assert names == ["'007", "'=1+1", "a/agent", "b/agent", "broken.csv"]
 
 
 def test_entrants_of_one_seat_meet_the_built_in_players():

@@ -51,7 +51,8 @@ def test_ties_fall_as_argmax_would_have_them(ties, pick):
 
     result = selfplay.evaluate(table, ties=ties)
     assert result.x.win == pytest.approx(float(plain.odds(choices)[0]))
-    assert any("hangs on ties: with --ties even it would win" in note for note in result.notes)
+    assert result.caveats == []
+    assert f"--ties {ties} it would win {result.x.win:.2%}" in selfplay.evaluate(table).caveats[0]
 
 
 def test_the_verdict_says_when_it_hangs_on_ties_or_missing_rows(strong):

@@ -278,7 +278,7 @@ def test_the_letter_o_may_go_first(learned):
 def test_values_that_are_all_xs(learned):
     table = learned["x"] | {key: -value for key, value in learned["o"].items()}
     assert_holds(read(table), learned["both"])
-    assert read(table).notes[0].endswith("values are X's.")
+    assert read(table).notes[0].endswith("values are X's, it plays X and O.")
 
 
 def test_reversed_values_are_refused_until_an_option_decides(learned):

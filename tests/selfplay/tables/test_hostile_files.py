@@ -144,7 +144,7 @@ for name in sys.argv[1:]:
     try:
         read_player(name, Game())
     except InputError as error:
-        exhausted = isinstance(error.__context__.__cause__, MemoryError)
+        exhausted = isinstance(error.__cause__, MemoryError)
         print(name, "exhausted" if exhausted else "refused")
 """
 

@@ -10,6 +10,9 @@ from grid._support.arrays import Bools, Ints
 from selfplay.exact.graph import Graph, Scalar
 from selfplay.game.rules import X
 
+_ENOUGH_BOARDS = 5000
+"""The first plies, where a table that keeps every board has the most that are alike."""
+
 
 @dataclass(frozen=True, eq=False)
 class MoveFacts:
@@ -44,6 +47,11 @@ class MoveFacts:
     def risks_loss(self) -> Bools:
         """Whether the move loses at once, or lets the opponent win at once."""
         return (self.result < 0) | self.some_reply(self.wins)
+
+    @cached_property
+    def quiet(self) -> Bools:
+        """Whether the game surely goes on until the mover's next turn."""
+        return ~(self.ends | self.some_reply(self.ends))
 
     def some_reply(self, holds: Bools) -> Bools:
         """For each move, whether `holds` is true of any reply to it."""
@@ -80,6 +88,34 @@ class MoveFacts:
         wanted = _both(x_marks, o_marks)
         index = np.minimum(known.searchsorted(wanted), len(known) - 1)
         return np.where(known[index] == wanted, positions[index], -1)
+
+    def move_at(self, positions: Ints, cells: Ints) -> Ints:
+        """The move that marks each cell, or -1 if that is not legal."""
+        legal, bit = self.legal_cells[positions], 1 << np.maximum(cells, 0).astype(np.int32)
+        moves = self.graph.first_move[positions] + np.bitwise_count(legal & (bit - 1))
+        return np.where(legal & bit, moves, -1)
+
+    def turned(self, positions: Ints, image: Ints) -> Ints:
+        """The positions with each mark moved from its cell `c` to `image[c]`."""
+        x_marks, o_marks = (
+            sum((marks[positions] >> cell & 1) << to for cell, to in enumerate(image.tolist()))
+            for marks in (self.graph.x_marks, self.graph.o_marks)
+        )
+        return self.find(np.asarray(x_marks), np.asarray(o_marks))
+
+    def symmetries_kept_once(self, positions: Ints) -> Ints | None:
+        """All turns and flips, or else the turns alone, if no two `positions` are alike under them.
+
+        Among as many boards as ten games have, some would be, unless they were chosen so.
+        """
+        images, positions = self.graph.game.symmetries().T, np.unique(positions)[:_ENOUGH_BOARDS]
+        if len(positions) < 5 * self.graph.game.cells:
+            return None
+        for group in (images, images[[0, 3, 5, 6]]) if len(images) == 8 else (images,):
+            classes = np.min([self.turned(positions, image) for image in group], axis=0)
+            if len(np.unique(classes)) == len(positions):
+                return group
+        return None
 
 
 def _both(x_marks: Ints, o_marks: Ints) -> Ints:
