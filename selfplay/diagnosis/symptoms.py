@@ -217,7 +217,7 @@ def _counts(case: Case) -> Iterator[Finding]:
     best = (1 if meant.gamma is None else meant.gamma) * wins.max(initial=start)
     dearest = -MOST_STEP * abs(best) if meant.step_reward is None else meant.step_reward
     flat = len(wins) >= 2 * MANY and best + dearest > start and not np.any(early > start)
-    if flat and (len(evidence.player.seats) == 1 or _due_in_negamax(evidence) >= 10):
+    if flat and (len(evidence.player.seats) == 1 or _due_in_negamax(evidence) >= MANY):
         yield Finding(
             "no-bootstrap",
             f"{len(wins):,} winning moves have been learned, but no move that only prepares a win "
