@@ -8,16 +8,21 @@ from .mdp.algorithms import (
 from .mdp.finite_horizon import backward_induction, expected_return
 from .mdp.infinite_values import InfiniteValueError
 from .mdp.model import MDP
-from .mdp.policies import random_policy
-from .mdp.problem import Round, Sweep
-from .mdp.solutions import HorizonSolution, Solution, Values, action_values
+from .mdp.solutions import (
+    HorizonSolution,
+    Round,
+    Solution,
+    Sweep,
+    Values,
+    action_values,
+    random_policy,
+)
 from .show.picture_files import Film, plot, plot_walk, save_animation
-from .show.terrain_picture import draw_terrain
+from .show.pictures import draw_terrain
+from .worlds.grid_world import ACTIONS, GridWorld
 from .worlds.maps import load_policy, load_world, parse_map
 from .worlds.results import Result
-from .worlds.solving import evaluate, solve
-from .worlds.walking import Walk, walk
-from .worlds.world import ACTIONS, GridWorld
+from .worlds.solving import Walk, evaluate, solve, walk
 
 __all__ = [
     "ACTIONS",

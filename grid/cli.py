@@ -19,17 +19,17 @@ from grid._support.options import (
     Slip,
     Start,
     StepReward,
+    new_app,
     option,
     output_option,
     world_option,
 )
 from grid._support.terminal import progress_bar, run_command, to_json
-from grid._support.topics import Topic
-from grid._support.typer_app import new_app
+from grid._support.words import Topic
 
 if TYPE_CHECKING:
+    from grid.worlds.grid_world import GridWorld
     from grid.worlds.results import Result
-    from grid.worlds.world import GridWorld
 
 MOST_TRACED_CELLS = 250_000
 _POLICIES = "random, up, right, down, left, or a file of arrows"
@@ -175,14 +175,14 @@ def walk(
     json: Json = False,
 ) -> None:
     """Watch an agent walk the map."""
-    from grid.show import picture_files, result_json, walk_text
-    from grid.worlds import walking
+    from grid.show import picture_files, result_text, views
+    from grid.worlds import solving
 
     require_number("the delay", delay or 0, 0, 10)
     if delay and json:
         raise InputError("--json shows no animation, so --delay cannot act")
     _check_outputs(None, plot, force)
-    result = walking.walk(
+    result = solving.walk(
         _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on),
         None if policy == "optimal" else policy,
         seed=seed,
@@ -192,10 +192,10 @@ def walk(
     if plot:
         picture_files.plot_walk(result, plot, force)
     if json:
-        print(to_json(result_json.walk_as_json(result)))
+        print(to_json(views.walk_as_json(result)))
     else:
-        walk_text.animate(result, 0.15 if delay is None else delay)
-        print(walk_text.walk_text(result))
+        result_text.animate(result, 0.15 if delay is None else delay)
+        print(result_text.walk_text(result))
         _say_saved(plot)
 
 
@@ -211,7 +211,7 @@ def _report(
     json: bool,
 ) -> None:
     """Check the outputs, do `work` on the map, then save and print its result."""
-    from grid.show import picture_files, result_json, result_text
+    from grid.show import picture_files, result_text, views
 
     _check_outputs(out, plot, force)
     film = picture_files.Film() if plot and plot.suffix.lower() == ".gif" else None
@@ -225,7 +225,7 @@ def _report(
         if film:
             film(event)
         if trace and json:
-            events.append(result_json.event_as_json(world, event))
+            events.append(views.event_as_json(world, event))
         elif trace:
             print(result_text.event_text(world, event), end="\n\n")
 
@@ -240,7 +240,7 @@ def _report(
     elif plot:
         picture_files.plot(result, plot, force)
     if json:
-        print(to_json(result_json.result_as_json(result, q) | ({"trace": events} if trace else {})))
+        print(to_json(views.result_as_json(result, q) | ({"trace": events} if trace else {})))
     else:
         print(result_text.result_text(result, q))
         _say_saved(out, plot)

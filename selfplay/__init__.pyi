@@ -1,12 +1,12 @@
 from .api.comparing import compare, predict
 from .api.exporting import export, save_tournament
 from .api.training import league, train
-from .cli.playing import play
+from .cli.terminal_game import play
 from .diagnosis.diagnose import Diagnosis, diagnose
+from .engine.board import Board
+from .engine.boards import boards
+from .engine.k_in_a_row import Game
 from .errors import InputError, Interrupted
-from .exact.boards import boards
-from .game.board import Board
-from .game.rules import Game
 from .judging.explaining import Explanation, explain
 from .judging.league_result import LeagueResult
 from .judging.learning_curve import LearningCurve
@@ -22,7 +22,7 @@ from .players.lookup import find_player
 from .players.player import Player
 from .tables.containers import read_data
 from .training.run_league import save
-from .training.world_agent import WorldAgent
+from .training.world import WorldAgent
 
 __all__ = [
     "Agent",

@@ -18,11 +18,16 @@ from grid.mdp.fast.value_shortcuts import sweeps_for
 from grid.mdp.finite_horizon import expected_return
 from grid.mdp.infinite_values import where_finite
 from grid.mdp.model import MDP
-from grid.mdp.policies import as_actions, as_probabilities
-from grid.mdp.policy_evaluation import find_values, residual_of
-from grid.mdp.policy_iteration_steps import PolicyRounds
-from grid.mdp.problem import Problem, Trace
-from grid.mdp.solutions import Solution, Values, as_values
+from grid.mdp.policy_iteration_steps import PolicyRounds, find_values, residual_of
+from grid.mdp.solutions import (
+    Problem,
+    Solution,
+    Trace,
+    Values,
+    as_actions,
+    as_probabilities,
+    as_values,
+)
 
 __all__ = [
     "evaluate_policy",

@@ -25,7 +25,7 @@ from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from grid.mdp.backup import EPSILON, LONG_SUM, TIE, TINY
 from grid.mdp.model import MDP
-from grid.mdp.problem import Problem
+from grid.mdp.solutions import Problem
 
 TOLERANCE = 1e-6
 """The default. Where values are too large for that, it is this share of the largest."""

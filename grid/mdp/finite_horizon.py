@@ -9,9 +9,7 @@ from grid.mdp import backup
 from grid.mdp.backup import TIE, Greedy
 from grid.mdp.error_bounds import rounding
 from grid.mdp.model import MDP
-from grid.mdp.policies import as_probabilities
-from grid.mdp.problem import Problem, Trace
-from grid.mdp.solutions import HorizonSolution, Values
+from grid.mdp.solutions import HorizonSolution, Problem, Trace, Values, as_probabilities
 
 MOST_STEPS = 1_000_000
 MOST_DECISIONS = 100_000_000

@@ -9,10 +9,8 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid.mdp.model import MDP, NO_ACTION, Model
-from grid.mdp.problem import Problem, Round, Sweep
-from grid.mdp.reachability import endless_actions, search_back
-from grid.mdp.routes import search_from_exits
-from grid.mdp.solutions import Solution, Values
+from grid.mdp.routes import endless_actions, search_back, search_from_exits
+from grid.mdp.solutions import Problem, Round, Solution, Sweep, Values
 
 Answer = TypeVar("Answer", bound=Values)
 

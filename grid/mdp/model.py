@@ -11,12 +11,9 @@ from numpy.typing import ArrayLike
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid._support.words import counted
-from grid.mdp.checking import checked, start_chances
 from grid.mdp.fast.shape import Links, spreads_fast, successors_first
-from grid.mdp.from_function import explore
-from grid.mdp.from_gymnasium import look_inside, read_table
-from grid.mdp.matrices import read_matrices
-from grid.mdp.outcomes import Outcomes, OutcomeTable
+from grid.mdp.outcomes import Outcomes, OutcomeTable, checked, read_matrices, start_chances
+from grid.mdp.sources import explore, look_inside, read_table
 
 NO_ACTION = -1
 

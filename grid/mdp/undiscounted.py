@@ -10,10 +10,8 @@ from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import suits_outward_sweeps
 from grid.mdp.infinite_values import UnfinishedError, require_finite_values
 from grid.mdp.model import MDP, NO_ACTION
-from grid.mdp.policies import is_certain
-from grid.mdp.problem import Problem
 from grid.mdp.routes import outward_order, resting_actions
-from grid.mdp.solutions import Estimate
+from grid.mdp.solutions import Estimate, Problem, is_certain
 
 _MANY_STEPS, _MOST_STEPS = 1e9, 1e13
 """Rounding error adds up over an episode. Past the first length it would reach the sixth digit,

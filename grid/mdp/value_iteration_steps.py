@@ -6,9 +6,8 @@ from grid._support.arrays import Floats
 from grid.mdp.backup import Greedy
 from grid.mdp.error_bounds import proved_bound, residual_needed
 from grid.mdp.infinite_values import require_finite_optimum
-from grid.mdp.problem import Problem
 from grid.mdp.routes import break_ties
-from grid.mdp.solutions import Solution
+from grid.mdp.solutions import Problem, Solution
 
 
 class ValueSweeps:

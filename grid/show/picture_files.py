@@ -10,10 +10,10 @@ from grid._support.arrays import Floats
 from grid._support.figures import PICTURE_SUFFIXES, save_figure
 from grid._support.files import PathLike, atomic_write, check_output
 from grid._support.words import counted
-from grid.mdp.problem import Round, Sweep
-from grid.show.heat_map import colour_scale, draw
+from grid.mdp.solutions import Round, Sweep
+from grid.show.pictures import colour_scale, draw
 from grid.worlds.results import Result, lay_out
-from grid.worlds.walking import Walk, intended_path
+from grid.worlds.solving import Walk, intended_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,16 +1,21 @@
-"""Values and policies as text: tables where they fit the terminal, a summary where not."""
+"""Results as text: values and policies, the verdicts on homework, and a walk."""
+
+import shutil
+import sys
+import time
 
 import numpy as np
 
+from grid._support.arrays import Bools, Floats
 from grid._support.words import counted
 from grid.mdp.backup import EPSILON
-from grid.mdp.problem import Problem, Round, Sweep
-from grid.mdp.solutions import HorizonSolution
+from grid.mdp.solutions import HorizonSolution, Problem, Round, Sweep
 from grid.show import text_tables
-from grid.show.homework_text import policy_faults, value_faults, verdicts
-from grid.worlds.results import Result, lay_out
+from grid.show.text_tables import might_fit, path_table
+from grid.worlds.grid_world import ACTIONS, CONVENTIONS, GridWorld, State
+from grid.worlds.results import PolicyCheck, Result, ValueCheck, lay_out
+from grid.worlds.solving import Walk
 from grid.worlds.terrain import END, FREE, WALL
-from grid.worlds.world import ACTIONS, GridWorld
 
 _MOST_POLICIES_SHOWN = 4
 _ELSEWHERE = "use --plot, --out or --json"
@@ -132,3 +137,117 @@ def _later_policies(result: Result) -> list[str]:
         more = counted(len(steps) - _MOST_POLICIES_SHOWN, "more time")
         parts.append(f"The policy changes {more}; --out and --json have every step.")
     return parts
+
+
+_MOST_LISTED = 4
+
+
+def verdicts(result: Result) -> list[str]:
+    """A sentence on each thing that was handed in."""
+    policy, values, sentences = result.check, result.value_check, []
+    if values and values.right:
+        sentences.append("The table of values is right, to the decimals that it gives.")
+    elif values and values.fits_rewards_on:
+        other = values.fits_rewards_on
+        sentences.append(
+            f"The table of values is right if rewards are on {other}: {CONVENTIONS[other]}.\n"
+            f"If that is meant, add --rewards-on {other}. With rewards on "
+            f"{result.world.rewards_on}, it is wrong in {_cells(values.wrong)}."
+        )
+    elif values:
+        sentences.append(f"The table of values is wrong in {_cells(values.wrong)}.")
+    if policy and policy.optimal:
+        sentences.append("The policy is optimal.")
+    elif policy:
+        start = result.world.start
+        best, sentence = (
+            policy.best_values[start],
+            f"The policy is not optimal in {_cells(policy.wrong)}",
+        )
+        if np.isclose(best, result.values[start]):
+            sentences.append(f"{sentence}, though it is from the start.")
+        else:
+            sentences.append(f"{sentence}. The start could be worth {best:z.6g}.")
+    elif result.evaluated is not None:
+        sentences.append(
+            "The policy is not compared with the optimum, which is infinite or out of reach."
+        )
+    return sentences
+
+
+def policy_faults(result: Result, check: PolicyCheck) -> str:
+    world, lines = result.world, []
+    for state in _worst(check.wrong, check.loss):
+        taken = ACTIONS[result.actions[state]] if result.actions[state] >= 0 else "its mix"
+        best = ACTIONS[check.best_actions[state]]
+        if taken == best:  # The fault then lies further on, in a circle or in a later step.
+            lines.append(f"  {state}: going on from here loses {check.loss[state]:.4g}")
+        else:
+            lines.append(f"  {state}: {taken} loses {check.loss[state]:.4g} against {best}")
+    if text_tables.might_fit(world):
+        table = text_tables.arrow_table(world, result.actions, check.wrong)
+        if text_tables.width(table) <= text_tables.room():
+            lines.insert(0, table)
+    return "\n".join(["Where the policy goes wrong (!), worst first", *lines, *_more(check.wrong)])
+
+
+def value_faults(result: Result, check: ValueCheck) -> str:
+    lines = [
+        f"  {state}: {check.given[state]:g} should be {result.values[state]:z.6g}"
+        for state in _worst(check.wrong, abs(check.given - result.values))
+    ]
+    return "\n".join(["The wrong values, worst first", *lines, *_more(check.wrong)])
+
+
+def _worst(wrong: Bools, sizes: Floats) -> list[State]:
+    order = np.argsort(-sizes[wrong], kind="stable")[:_MOST_LISTED]
+    return [(row, column) for row, column in np.argwhere(wrong)[order].tolist()]
+
+
+def _cells(wrong: Bools) -> str:
+    return counted(int(wrong.sum()), "cell")
+
+
+def _more(wrong: Bools) -> list[str]:
+    unlisted = wrong.sum() - _MOST_LISTED
+    return [f"  ... and {unlisted:,} more"] if unlisted > 0 else []
+
+
+_MOST_STEPS_LISTED, _MOST_FRAMES = 10, 40
+
+
+def animate(walk: Walk, delay: float) -> None:
+    """Play the walk, if this is a terminal that it fits, and leave nothing behind."""
+    world, actions = walk.world, [ACTIONS.index(action) for action in walk.actions]
+    height = world.shape[0] + 1
+    if (
+        not (sys.stdout.isatty() and delay > 0 and might_fit(world))
+        or height >= shutil.get_terminal_size().lines
+    ):
+        return
+    for step in np.unique(np.linspace(0, len(actions), _MOST_FRAMES).astype(int))[:-1]:
+        frame = path_table(world, walk.path[: step + 1], actions[:step])
+        print(f"{frame}\nstep {step:,} of {len(actions):,}", flush=True)
+        time.sleep(delay)
+        print(f"\x1b[{height}F\x1b[J", end="")
+
+
+def walk_text(walk: Walk) -> str:
+    world, actions = walk.world, [ACTIONS.index(action) for action in walk.actions]
+    lines = [path_table(world, walk.path, actions), ""] if might_fit(world) else []
+    for step, action in enumerate(walk.actions[:_MOST_STEPS_LISTED]):
+        here, there = walk.path[step : step + 2]
+        lines.append(f"{step + 1:3}  {here} {action:5} -> {there}  reward {walk.rewards[step]:g}")
+    if len(actions) > _MOST_STEPS_LISTED:
+        unlisted = counted(len(actions) - _MOST_STEPS_LISTED, "more step")
+        lines.append(f"     ... and {unlisted}, which the JSON has")
+    ending = {
+        "finished": f"Finished at {walk.path[-1]}",
+        "loop": f"Stopped: the policy loops for ever through {walk.path[-1]}. Found",
+        "cut off": "Cut off by the step limit",
+    }[walk.ending]
+    answer = [
+        f"{ending} after {counted(len(actions), 'step')}.",
+        f"Return {walk.discounted_return:.6g} (rewards add up to {sum(walk.rewards):.6g}).",
+    ]
+    return "\n".join([*answer, world_text(world), "", *lines])

@@ -7,7 +7,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.terminal import can_print
-from grid.worlds.world import CLIFF, END, WALL, GridWorld, State
+from grid.worlds.grid_world import CLIFF, END, WALL, GridWorld, State
 
 _MOST_ROWS, _MOST_COLUMNS_FOLDED = 60, 16
 

@@ -24,7 +24,7 @@ from grid.worlds.layout import (
     is_title,
     split_row,
 )
-from grid.worlds.legend import Legend
+from grid.worlds.terrain import Legend
 
 _LONG_NUMBER = re.compile(r"[+-]\d+|[1-9]0+|\d\.\d")
 

@@ -13,8 +13,7 @@ from grid._support.arrays import Bools, Ints
 from grid._support.sheets import is_number, parse_number
 from grid._support.words import listing
 from grid.worlds.cells import Cells
-from grid.worlds.legend import Legend
-from grid.worlds.terrain import END, FREE, Terrain, is_terrain
+from grid.worlds.terrain import END, FREE, Legend, Terrain, is_terrain
 
 _DOTS = {".", "_", "F", "f"}
 _LABEL = re.compile(r"(?P<word>[^\W\d]*) ?(?P<number>\d{1,9})(\.0)?")

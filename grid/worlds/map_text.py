@@ -11,13 +11,12 @@ import numpy as np
 from grid._support.arrays import Bools
 from grid._support.errors import InputError
 from grid._support.sheets import ambiguous_number, is_number
-from grid.mdp.checking import MOST_REWARD
+from grid.mdp.outcomes import MOST_REWARD
 from grid.worlds import conventions
 from grid.worlds.cells import Cells, read_cells
-from grid.worlds.legend import Legend
-from grid.worlds.map_header import MOVING_AI_LEGEND, moving_ai_header, read_settings
-from grid.worlds.terrain import CLIFF, FREE, SYMBOLS, Terrain, terrain_of
-from grid.worlds.world import GridWorld, State
+from grid.worlds.grid_world import GridWorld, State
+from grid.worlds.layout import MOVING_AI_LEGEND, moving_ai_header, read_settings
+from grid.worlds.terrain import CLIFF, FREE, SYMBOLS, Legend, Terrain, terrain_of
 
 
 def read_map(

@@ -17,8 +17,8 @@ SELFPLAY = ("-m", "selfplay")
 _SOLVE_4X4 = """
 import time
 from selfplay import Game
-from selfplay.exact import passes
-from selfplay.exact import graph
+from selfplay.engine import passes
+from selfplay.engine import graph
 passes.minimax(graph.enumerate_game(Game(), True))  # Loads the compiled code.
 started = time.perf_counter()
 passes.minimax(graph.enumerate_game(Game(4, 4, 4), True))

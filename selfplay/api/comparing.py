@@ -6,14 +6,12 @@ from typing import Any, cast
 
 from grid import load_policy, random_policy
 from grid._support.errors import require_choice
-from grid.mdp.policies import as_probabilities
-from selfplay.game.rules import Game
-from selfplay.lab.board_study import board_study
+from grid.mdp.solutions import as_probabilities
+from selfplay.engine.k_in_a_row import Game
 from selfplay.lab.comparison import Comparison
-from selfplay.lab.experiment import SweepOptions, open_journal, run_experiment
-from selfplay.lab.journal import Journal
+from selfplay.lab.experiment import ExperimentOptions, Journal, open_journal, run_experiment
+from selfplay.lab.studies import board_study, control_study, prediction_study
 from selfplay.lab.variants import is_swept, list_variants
-from selfplay.lab.world_study import control_study, prediction_study
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
     PATTERN_ALGORITHMS,
@@ -25,8 +23,8 @@ from selfplay.learning.algorithms import (
 )
 from selfplay.learning.catalogue import PREDICTORS
 from selfplay.learning.settings import plain
-from selfplay.show.comparison_files import save_comparison
-from selfplay.training.make_plan import make_plan
+from selfplay.show.comparison import save_comparison
+from selfplay.training.planning import plan_league
 from selfplay.training.presets import Presets
 from selfplay.training.world import WORLD_OPTIONS, World, open_world
 from selfplay.user_code import is_function_reference
@@ -83,7 +81,7 @@ def _uses_patterns(options: dict[str, Any]) -> bool:
     for name in ("game", "gravity", "misere", "patterns", "start_from"):
         value = plain(options.get(name))
         first[name] = next(iter(value), None) if is_swept(name, value) else value
-    return make_plan(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
+    return plan_league(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
 
 
 def _world_in(world: Any, options: dict[str, Any], journal: Journal | None) -> World:
@@ -104,7 +102,7 @@ def _find_predictor(algo: AlgorithmLike) -> Algorithm:
 def _run(
     algorithms: list[Algorithm], options: dict[str, Any], journal: Journal | None
 ) -> Comparison:
-    how = {name: options.pop(name) for name in SweepOptions.__annotations__ if name in options}
+    how = {name: options.pop(name) for name in ExperimentOptions.__annotations__ if name in options}
     presets, resuming = (journal.presets, bool(journal.finished)) if journal else (Presets(), False)
     variants, swept = list_variants(algorithms, options, presets, resuming)
     task = variants[0].plan.task
@@ -121,4 +119,6 @@ def _run(
     else:
         make_study = control_study if task.followed is None else prediction_study
         study = make_study(task, [variant.plan for variant in variants])
-    return run_experiment(study, variants, swept, cast(SweepOptions, how), journal, save_comparison)
+    return run_experiment(
+        study, variants, swept, cast(ExperimentOptions, how), journal, save_comparison
+    )

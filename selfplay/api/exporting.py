@@ -11,14 +11,14 @@ from grid._support.files import PathLike, atomic_write, check_output
 from grid._support.shown import Row
 from selfplay.diagnosis.diagnose import read_meant
 from selfplay.diagnosis.symptoms import Symptom
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.judging.tournament import Tournament
+from selfplay.players.greedy import TablePlayer, as_table_player
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.players.options import PlayerKeywords, PlayerOptions
-from selfplay.players.table_player import TablePlayer, as_table_player
 from selfplay.show.feedback_pages import save_feedback, symptoms_by_name
-from selfplay.show.tournament_figure import plot_cross_table
-from selfplay.storage.result_files import as_text, write_csv, write_json
+from selfplay.show.tournament import plot_cross_table
+from selfplay.storage import as_text, write_csv, write_json
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 TOURNAMENT_FILES = ("standings.csv", "games.csv", "tournament.json", "cross-table.png")
 _ROWS_AT_ONCE = 100_000

@@ -7,7 +7,7 @@ from typing import Any
 
 from grid._support.errors import InputError, require_whole
 from grid._support.files import PathLike, check_output
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.judging.league_result import LeagueResult, judge_league
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
@@ -15,10 +15,10 @@ from selfplay.learning.algorithms import (
     AlgorithmLike,
     as_list,
 )
-from selfplay.show.tournament_figure import plot_cross_table
-from selfplay.show.training_figure import plot_learning_curves
-from selfplay.training.make_plan import make_plan
+from selfplay.show.tournament import plot_cross_table
+from selfplay.show.training import plot_learning_curves
 from selfplay.training.plan import Plan
+from selfplay.training.planning import plan_league
 from selfplay.training.run_league import Destination, run_league
 
 
@@ -108,9 +108,9 @@ def _plan(
     everything = destination.with_saved_options(given) if destination else given
     options = {name: value for name, value in everything.items() if name not in (key, "snapshots")}
     resuming = bool(destination and destination.resuming)
-    plan = make_plan(as_list(everything.get(key)) or usual[0], resuming, **options)
+    plan = plan_league(as_list(everything.get(key)) or usual[0], resuming, **options)
     if not everything.get(key) and plan.learners[0][1].patterns:
-        plan = make_plan(usual[1], resuming, **options)
+        plan = plan_league(usual[1], resuming, **options)
     return destination.as_it_began(plan, given) if destination else plan, everything
 
 

@@ -3,9 +3,9 @@
 Each command imports what it needs when it runs, so that `--help` and `play` start at once.
 """
 
+from grid._support.options import new_app
 from grid._support.terminal import run_command
-from grid._support.typer_app import new_app
-from selfplay.cli import diagnosis, judging, laboratory, training
+from selfplay.cli import judging, training
 from selfplay.cli.options import PLAYERS
 
 
@@ -16,8 +16,8 @@ def main() -> None:
         f"A PLAYER is {PLAYERS}.",
         {
             "Train and play": [training.league, training.train, judging.play, judging.export],
-            "Judge": [judging.evaluate, judging.explain, diagnosis.diagnose, judging.tournament],
-            "Experiment": [laboratory.compare, laboratory.predict],
+            "Judge": [judging.evaluate, judging.explain, judging.diagnose, judging.tournament],
+            "Experiment": [training.compare, training.predict],
         },
     )
     run_command(lambda: app(prog_name="selfplay"))

@@ -1,4 +1,4 @@
-"""The commands that take players: `play`, `evaluate`, `explain`, `tournament`, `export`."""
+"""The commands that take players, from `play` to `tournament`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from typer import Argument
 
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, option
+from grid._support.options import Force, Json, option, output_option
 from grid._support.terminal import to_json
-from grid._support.topics import Topic
-from grid._support.words import counted
+from grid._support.words import Topic, counted
 from selfplay.cli.options import (
     PLAYER,
     TABLE,
@@ -18,9 +17,9 @@ from selfplay.cli.options import (
     PlayerArgument,
     StepMeant,
     declared_options,
+    output_folder,
     with_options,
 )
-from selfplay.cli.run_folder import output_folder
 
 _OPENINGS = "Begin each game with K random moves. Default: 0, or 2 above 16 cells."
 
@@ -45,7 +44,7 @@ def play(
     **options: Any,
 ) -> None:
     """Play against an agent in the terminal."""
-    from selfplay.cli.playing import play
+    from selfplay.cli.terminal_game import play
 
     play(player, seat=seat, difficulty=difficulty, seed=seed, **options)
 
@@ -68,7 +67,7 @@ def evaluate(
 ) -> None:
     """Prove a player unbeatable, or show how to beat it."""
     from selfplay.judging import verdicts
-    from selfplay.show import judging_json, verdict_text
+    from selfplay.show import verdict
 
     result = verdicts.evaluate(
         player,
@@ -79,9 +78,9 @@ def evaluate(
         **options,
     )
     if json:
-        print(to_json(judging_json.evaluation(result)))
+        print(to_json(verdict.as_json(result)))
     else:
-        verdict_text.show_evaluation(result, details)
+        verdict.show_evaluation(result, details)
 
 
 @with_options(PLAYER)
@@ -99,13 +98,13 @@ def explain(
 ) -> None:
     """Show a player's move values beside the truth."""
     from selfplay.judging import explaining
-    from selfplay.show import explanation_text, judging_json
+    from selfplay.show import explanation
 
     result = explaining.explain(player, board, **options)
     if json:
-        print(to_json(judging_json.explanation(result)))
+        print(to_json(explanation.as_json(result)))
     else:
-        explanation_text.show_explanation(result)
+        explanation.show_explanation(result)
 
 
 @with_options(declared_options() | PLAYER)
@@ -161,7 +160,7 @@ def tournament(
     from selfplay.judging import tournament
     from selfplay.judging.entrants import names_an_algorithm
     from selfplay.players.built_in import BUILT_IN
-    from selfplay.show import judging_json, tournament_text
+    from selfplay.show.tournament import show_tournament
 
     # Where nothing is trained, these settings are for the diagnosis alone.
     take = options.get if any(map(names_an_algorithm, entrants)) else options.pop
@@ -186,9 +185,9 @@ def tournament(
             result, folder, force, feedback, **meant, step_reward=step_reward
         )
     if json:
-        print(to_json(judging_json.with_files(result, files)))
+        print(to_json(vars(result) | {"files": files}))
     else:
-        tournament_text.show_tournament(result, details, files)
+        show_tournament(result, details, files)
 
 
 @with_options(TABLE | declared_options("time_limit"))
@@ -209,3 +208,44 @@ def export(
 
     rows = export(agent, out, afterstates=afterstates, force=force, **options)
     print(to_json({"out": out, "rows": rows}) if json else f"Wrote {counted(rows, 'row')} to {out}")
+
+
+@with_options(PLAYER)
+def diagnose(
+    table: Annotated[
+        str, Argument(help="A table, an agent file, or a function with values.", metavar="TABLE")
+    ],
+    gamma: Annotated[float | None, option("The discount that you meant.", metavar="G")] = None,
+    against: Annotated[
+        str | None,
+        option("Whom it trained against. Default: whichever fits.", metavar="PLAYER|self"),
+    ] = None,
+    rewards: Annotated[str | None, option("What you meant a game to pay.", metavar="W,D,L")] = None,
+    step_reward: StepMeant = None,
+    initial_value: Annotated[float | None, option("What values began as.", metavar="V")] = None,
+    plot: Annotated[
+        Path | None, output_option("Also save the plot as a picture.", metavar="F.png")
+    ] = None,
+    force: Force = False,
+    details: Details = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Look for the bug in a table. Give the settings that you know."""
+    from grid._support.figures import PICTURE_SUFFIXES, save_figure
+    from grid._support.files import check_output
+    from selfplay.diagnosis.diagnose import diagnose
+    from selfplay.show import diagnosis
+
+    if plot:
+        check_output(plot, force, *PICTURE_SUFFIXES)
+    elif force:
+        raise InputError("--force would do nothing without --plot")
+    options |= {"step_reward": step_reward, "initial_value": initial_value}
+    result = diagnose(table, gamma=gamma, against=against, rewards=rewards, **options)
+    if plot:
+        save_figure(result.plot(), plot, force)
+    if json:
+        print(to_json(diagnosis.as_json(result) | {"plot": plot}))
+    else:
+        diagnosis.show_diagnosis(result, details, [plot] if plot else [])

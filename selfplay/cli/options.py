@@ -1,8 +1,10 @@
-"""Options that several commands share."""
+"""What several commands share: their options, and the folder in which they save."""
 
 import functools
 import inspect
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, TypeAlias
@@ -21,7 +23,8 @@ from grid._support.options import (
     output_option,
     world_option,
 )
-from grid._support.topics import Topic
+from grid._support.terminal import command_line
+from grid._support.words import Topic
 from selfplay.learning import catalogue
 from selfplay.learning.settings import DECLARED, Declaration
 from selfplay.training.run_options import RUN_OPTIONS, SWEEPABLE, flag_text
@@ -139,3 +142,34 @@ PLAYER: Options = TABLE | declared_options("time_limit")
 PLAYER["ties"] = _table_option(
     str, "even|first|last", "Which equal move a table plays. Default: even."
 )
+
+
+@contextmanager
+def output_folder(
+    command: str, out: Path | None, resume: bool = False, force: bool = False
+) -> Iterator[Path]:
+    """`out`, or a fresh folder that is removed again if nothing comes to be saved in it."""
+    from selfplay.storage import fresh_folder, require_out_to_resume
+
+    require_out_to_resume(out, resume, force)
+    folder = out or fresh_folder(command)
+    try:
+        yield folder
+    finally:
+        if not out and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+@contextmanager
+def resume_advice(out: Path) -> Iterator[None]:
+    from selfplay.errors import Interrupted
+
+    try:
+        yield
+    except Interrupted as stopped:
+        words = [word for word in sys.argv[1:] if word not in ("--resume", "--force")]
+        if not any(word.partition("=")[0] == "--out" for word in words):
+            words += ["--out", str(out)]
+        print(f"\n{stopped}\nThe work so far is saved. To continue:", file=sys.stderr)
+        print(f"  {command_line(*words, '--resume')}", file=sys.stderr)
+        raise

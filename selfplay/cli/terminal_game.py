@@ -1,26 +1,82 @@
-"""A person against a player, in the terminal."""
+"""`play`: a person against a player, in the terminal."""
 
 import inspect
 import sys
 from collections import Counter
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from threading import Thread
+from typing import Unpack
 
 import numpy as np
 from rich.text import Text
 
-from grid._support.errors import InputError
-from selfplay.exact.passes import sign
-from selfplay.game.board import Board
+from grid._support.errors import InputError, require_choice, require_seed
+from grid._support.terminal import command_line
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
+from selfplay.engine.passes import sign
 from selfplay.judging.truth import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
 from selfplay.parallel import PATIENCE
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.lookup import PlayerLike, is_table, opened_players, refuse_idle_options
 from selfplay.players.player import Player
 from selfplay.players.search_player import SearchPlayer, tables_to_search_with
-from selfplay.show.board_text import draw_board
-from selfplay.show.move_names import list_moves, move_name, parse_move
-from selfplay.show.screen import say
+from selfplay.show.boards import draw_board, list_moves, move_name, parse_move
+from selfplay.show.screen import say, say_verbatim
+from selfplay.tables.options import PlayerOptions, ReadingKeywords
+
+
+def play(
+    player: PlayerLike | None = None,
+    *,
+    seat: str | None = None,
+    difficulty: str = "hard",
+    game: str | Game | None = None,
+    misere: bool = False,
+    seed: int | None = None,
+    **options: Unpack[ReadingKeywords],
+) -> None:
+    """Play against `player`, typing your moves. Without one, an agent is trained on the spot."""
+    require_choice("the difficulty", difficulty, SLIP_CHANCES)
+    require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
+    require_seed(seed or 0)
+    reading = PlayerOptions(**options)
+    if seat and is_table(player):
+        reading = replace(reading, seat={"x": "o", "o": "x"}[seat.lower()])
+    refuse_idle_options(reading, [player])
+    session = None
+    with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
+        if player is None:
+            opponent = _train_opponent(
+                Game.parse(game or TIC_TAC_TOE, misere, bool(reading.gravity)), seed
+            )
+        else:
+            (opponent,) = stack.enter_context(opened_players([player], game, misere, reading, seed))
+        human = SEAT_NAMES.index(seat.lower()) if seat else X if O in opponent.seats else O
+        if 1 - human not in opponent.seats:
+            raise InputError(
+                f"{opponent.name} plays only {'XO'[human]}, so take the other seat with --as"
+            )
+        session = Session(opponent, human, difficulty, np.random.default_rng(seed))
+        session.run()
+    say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
+
+
+def _train_opponent(game: Game, seed: int | None) -> Player:
+    from selfplay.api.training import train
+
+    say("Training an agent for you...")
+    agent: Player = train(
+        game=game, seed=seed, progress=True, preset=None if game.enumerable else "quick"
+    )
+    if not game.enumerable:
+        training = command_line("train", "--game", game.shortest_text, "--preset", "strong")
+        say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
+    return agent
+
 
 SLIP_CHANCES = {"easy": 0.5, "medium": 0.2, "hard": 0.0, "expert": 0.0}
 COMMANDS = "hint, undo, values, easy, medium, hard, expert, quit"

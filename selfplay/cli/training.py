@@ -1,11 +1,15 @@
-"""The `league` and `train` commands."""
+"""The commands that train: `league`, `train`, `compare` and `predict`."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from typer import Argument
+
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, option, output_option
+from grid._support.options import MAPS, Force, Json, option, output_option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
@@ -17,9 +21,11 @@ from selfplay.cli.options import (
     Workers,
     WorldOption,
     declared_options,
+    output_folder,
+    resume_advice,
     with_options,
 )
-from selfplay.cli.run_folder import output_folder, resume_advice
+from selfplay.learning.catalogue import PREDICTORS
 
 
 @with_options(declared_options())
@@ -42,7 +48,7 @@ def league(
     By default they are sarsa, q-learning and afterstate-sarsa. They share --episodes.
     """
     from selfplay.api import training
-    from selfplay.show import training_json, training_text
+    from selfplay.show.training import league_as_json, show_league
 
     with output_folder("league", out, resume, force) as folder, resume_advice(folder):
         result = training.league(
@@ -56,9 +62,9 @@ def league(
             **options,
         )
     if json:
-        print(to_json(training_json.league(result)))
+        print(to_json(league_as_json(result)))
     else:
-        training_text.show_league(result, details)
+        show_league(result, details)
 
 
 @with_options(declared_options() | WORLD)
@@ -85,8 +91,9 @@ def train(
     """Train one agent and judge it."""
     from selfplay.api import training
     from selfplay.judging.verdicts import evaluate
-    from selfplay.show import training_json, training_text, world_report
-    from selfplay.training.world_agent import WorldAgent
+    from selfplay.show import world_agent
+    from selfplay.show.training import agent_as_json, show_trained
+    from selfplay.training.world import WorldAgent
 
     with ExitStack() as stack:
         if out is None:
@@ -110,10 +117,90 @@ def train(
         )
     if isinstance(agent, WorldAgent):
         if json:
-            print(to_json(world_report.as_json(agent) | {"out": out}))
+            print(to_json(world_agent.as_json(agent) | {"out": out}))
         else:
-            world_report.show_world_agent(agent, details, out, traced is not False)
+            world_agent.show_world_agent(agent, details, out, traced is not False)
     elif json:
-        print(to_json(training_json.trained(agent, evaluate(agent), out)))
+        print(to_json(agent_as_json(agent, evaluate(agent), out)))
     else:
-        training_text.show_trained(agent, details, out, traced is not False)
+        show_trained(agent, details, out, traced is not False)
+
+
+_FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")
+Seeds = Annotated[
+    int | None, option("Runs of each variant. Default: 20, or 5 above 16 cells.", metavar="N")
+]
+
+
+@with_options(declared_options(sweeping=True) | WORLD)
+def compare(
+    algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
+    seeds: Seeds = None,
+    world: WorldOption = None,
+    out: Folder = None,
+    force: Force = False,
+    resume: Resume = False,
+    workers: Workers = None,
+    scheduler: Annotated[str | None, option("Run on this Dask cluster.", metavar="ADDRESS")] = None,
+    details: Details = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Find which algorithm learns faster, over many seeds.
+
+    Repeat any setting, or --against, to try every combination.
+    """
+    from selfplay.api.comparing import compare
+
+    options |= {"seeds": seeds, "workers": workers, "world": world, "scheduler": scheduler}
+    _report("compare", partial(compare, algo, **options), out, force, resume, details, json)
+
+
+@with_options(declared_options(*_FOR_PREDICTION, sweeping=True) | WORLD)
+def predict(
+    map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],
+    policy: Annotated[
+        str | None,
+        option("random (the default), an action's name, or a file of arrows.", metavar="P"),
+    ] = None,
+    algo: Annotated[
+        list[str] | None,
+        option(f"Repeatable: {', '.join(PREDICTORS)} or file.py:function.", metavar="A"),
+    ] = None,
+    seeds: Seeds = None,
+    out: Folder = None,
+    force: Force = False,
+    resume: Resume = False,
+    workers: Workers = None,
+    details: Details = False,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Estimate a policy's values by TD and Monte Carlo.
+
+    Repeat any setting to try every combination.
+    """
+    from selfplay.api.comparing import predict
+
+    work = partial(predict, map_, policy, algo, seeds=seeds, workers=workers, **options)
+    _report("predict", work, out, force, resume, details, json)
+
+
+def _report(
+    command: str,
+    work: Callable[..., Any],
+    out: Path | None,
+    force: bool,
+    resume: bool,
+    details: bool,
+    json: bool,
+) -> None:
+    from selfplay.lab.comparison import as_json
+    from selfplay.show.comparison import show_comparison
+
+    with output_folder(command, out, resume, force) as folder, resume_advice(folder):
+        result = work(out=folder, force=force, resume=resume, progress=True)
+    if json:
+        print(to_json(as_json(result)))
+    else:
+        show_comparison(result, details)

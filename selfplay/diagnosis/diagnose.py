@@ -12,19 +12,19 @@ from grid._support.shown import Shown
 from selfplay.diagnosis.evidence import Case, Evidence, KindOfMove, Meant, Rewards
 from selfplay.diagnosis.ranges import UNBOUNDED
 from selfplay.diagnosis.symptoms import Symptom, find_symptoms
-from selfplay.exact import passes
-from selfplay.exact.graph import Graph
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
-from selfplay.learning.rewards import MOST_REWARD, parse_rewards
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
+from selfplay.engine.k_in_a_row import Game
+from selfplay.learning.settings import MOST_REWARD, parse_rewards
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.greedy import TablePlayer, as_table_player
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player, graph_for
 from selfplay.players.saved_table import SavedTable
-from selfplay.players.table_player import TablePlayer, as_table_player
-from selfplay.tables.layouts import assign_slots
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
+from selfplay.tables.table import assign_slots
 
 _LISTED = 4
 _USUAL_GAMMA = 0.9
@@ -70,7 +70,7 @@ class SeatDiagnosis:
 
 
 @dataclass(frozen=True)
-class Diagnosis(Shown, view="selfplay.show.diagnosis_view:DiagnosisView"):
+class Diagnosis(Shown, view="selfplay.show.diagnosis:DiagnosisView"):
     name: str
     against: str
     game: Game

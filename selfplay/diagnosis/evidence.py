@@ -13,12 +13,12 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from selfplay.diagnosis.ranges import UNBOUNDED, Limits, Span, allowed_values
-from selfplay.exact.graph import Graph
-from selfplay.exact.move_facts import MoveFacts, move_facts
+from selfplay.engine.graph import Graph
+from selfplay.players.greedy import TablePlayer
 from selfplay.players.saved_table import SavedTable
-from selfplay.players.table_player import TablePlayer
 from selfplay.tables.coding import FINISHED, OCCUPIED
-from selfplay.tables.layouts import assign_slots
+from selfplay.tables.move_facts import MoveFacts, move_facts
+from selfplay.tables.table import assign_slots
 
 KINDS = {
     "wins": "win at once",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from selfplay.exact.move_facts import MoveFacts
+from selfplay.tables.move_facts import MoveFacts
 
 Span = tuple[float, float]
 """The least and the most that something may be. They are equal if it is known."""

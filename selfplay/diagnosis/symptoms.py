@@ -10,9 +10,9 @@ import numpy as np
 from grid._support.arrays import Bools, Floats
 from selfplay.diagnosis.evidence import KINDS, MANY, MOST_STEP, Case, Evidence, kinds_of
 from selfplay.diagnosis.ranges import final_targets
-from selfplay.exact import passes
+from selfplay.engine import passes
 from selfplay.tables.coding import FINISHED
-from selfplay.tables.layouts import assign_slots
+from selfplay.tables.table import assign_slots
 
 _UPDATE = "Q[s, a] += alpha * (target - Q[s, a])"
 _TARGET = "target = reward + gamma * next_value"

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, X
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game, X
 
 
 def planes(board: Board, seat: int) -> NDArray[np.int8]:

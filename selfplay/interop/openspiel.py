@@ -9,8 +9,8 @@ import pyspiel
 from open_spiel.python import rl_environment
 
 from grid._support.errors import InputError
-from selfplay.game.board import Board
-from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
 from selfplay.interop.observations import action_of, cells_by_action
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.lookup import PlayerLike, find_player

@@ -7,9 +7,9 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from selfplay.exact.passes import sign
-from selfplay.game.board import Board
-from selfplay.game.rules import TIC_TAC_TOE, Game
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
+from selfplay.engine.passes import sign
 from selfplay.interop.observations import (
     action_mask,
     action_of,

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from grid._support.errors import InputError, require_names, require_whole
 from grid._support.terminal import progress_bar
-from selfplay.game.rules import Game, O, X
+from selfplay.engine.k_in_a_row import Game, O, X
 from selfplay.judging.class_folder import Student
 from selfplay.learning.algorithms import Algorithm, is_algorithm_name
 from selfplay.parallel import result_of, thread_pool
@@ -26,13 +26,12 @@ from selfplay.players.lookup import (
     require_known,
     seat_at,
 )
-from selfplay.players.options import PlayerOptions
 from selfplay.players.player import Player, is_exact
 from selfplay.players.saved_table import SavedTable
+from selfplay.tables.options import PlayerOptions
 from selfplay.training.league import League
-from selfplay.training.make_plan import make_plans
-from selfplay.training.opponents import read_mix
-from selfplay.training.plan import Plan
+from selfplay.training.plan import Plan, read_mix
+from selfplay.training.planning import plan_rivals
 
 EntrantLike: TypeAlias = PlayerLike | Algorithm
 
@@ -156,7 +155,7 @@ def gather_entrants(
         options["time_limit"] = player_options.time_limit
     if not game.enumerable and options.get("preset") is options.get("episodes") is None:
         options["preset"] = "quick"
-    plans = make_plans(list(algorithms.values()), **options) if algorithms else []
+    plans = plan_rivals(list(algorithms.values()), **options) if algorithms else []
 
     def admit(index: int) -> Entrant | None:
         entrant = given[index]

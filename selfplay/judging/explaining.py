@@ -6,14 +6,14 @@ from typing import NamedTuple, Unpack
 
 from grid._support.errors import require_whole
 from grid._support.shown import Shown
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game
 from selfplay.judging.truth import true_values
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player
 from selfplay.players.search_player import tables_to_search_with
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 _SEARCHES_TO_EXPLAIN = 4
 """The moves of a large board share the budget of this many."""
@@ -34,7 +34,7 @@ class MoveReport:
 
 
 @dataclass(frozen=True)
-class Explanation(Shown, view="selfplay.show.views:ExplanationView"):
+class Explanation(Shown, view="selfplay.show.explanation:ExplanationView"):
     name: str
     board: Board
     moves: list[MoveReport]

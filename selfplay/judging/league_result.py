@@ -12,7 +12,7 @@ from selfplay.training.plan import Plan
 
 
 @dataclass(frozen=True)
-class LeagueResult(Shown, view="selfplay.show.views:LeagueView"):
+class LeagueResult(Shown, view="selfplay.show.training:LeagueView"):
     agents: list[Agent]
     verdicts: list[Evaluation]
     tournament: Tournament

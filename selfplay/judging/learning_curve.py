@@ -10,20 +10,20 @@ import numpy as np
 
 from grid._support.errors import InputError, require_whole
 from grid._support.shown import Shown
-from selfplay.exact import passes
-from selfplay.game.rules import Game
+from selfplay.engine import passes
+from selfplay.engine.k_in_a_row import Game
 from selfplay.players.agent import MEASURES, History
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player, graph_for, is_exact
 from selfplay.players.saved_table import read_player
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 _GROWTH = 1.3
 _ENOUGH_TO_READ = 300
 """With this many learned values, a table's content settles its coding."""
 
 
-class LearningCurve(Shown, view="selfplay.show.curve_view:LearningCurveView"):
+class LearningCurve(Shown, view="selfplay.show.curves:LearningCurveView"):
     """Call `record(q)` after each episode. Now and then it measures the greedy policy exactly:
     its odds against random, and its blunders.
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from grid._support.arrays import Floats
-from selfplay.exact import passes
-from selfplay.exact.passes import Odds
+from selfplay.engine import passes
+from selfplay.engine.passes import Odds
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.sampling import PlayedGames, play_games, share_interval
 from selfplay.players.player import Player, graph_for, is_exact

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from grid._support.arrays import Ints
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, X
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game, X
 from selfplay.players.player import Player
 
 CONFIDENCE = 0.95

@@ -1,16 +1,18 @@
-"""The rows of a tournament's standings: each entrant's place, and the verdict on it."""
+"""A tournament's standings: each entrant's place, rating and verdict, and who is level."""
 
 import math
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import fmean, median
 
 import numpy as np
 
-from selfplay.game.rules import SEAT_NAMES, O, X
+from grid._support.arrays import Floats
+from grid._support.words import counted, listing
+from selfplay.engine.k_in_a_row import SEAT_NAMES, O, X
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.pairings import Meeting, Pairing, Referee
-from selfplay.judging.ranking import margin, shared_ranks
-from selfplay.judging.sampling import usual_openings
+from selfplay.judging.sampling import CONFIDENCE, usual_openings
 from selfplay.judging.verdicts import SeatReport, all_hold, judge_seat
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
@@ -139,3 +141,130 @@ def _refute(report: SeatReport, worst_result: int) -> SeatReport:
     if report.achieves_value is None and fell_short:
         report = replace(report, achieves_value=False)
     return report
+
+
+LEVEL_DIGITS = 9
+"""Scores that agree to this many decimals differ only by rounding."""
+
+
+def margin(samples: Floats) -> Floats:
+    """Half the width of the t interval for the mean of each row. It is 0 for a single column."""
+    repeats = samples.shape[-1]
+    if not np.ptp(samples, axis=-1).any():
+        return np.zeros(samples.shape[:-1])
+    from scipy.special import stdtrit
+
+    error = samples.std(axis=-1, ddof=1) / np.sqrt(repeats)
+    return np.asarray(stdtrit(repeats - 1, (1 + CONFIDENCE) / 2) * error)
+
+
+def shared_ranks(scores: Floats) -> list[int]:
+    """The rank of each entrant (row), given its score in each repeat (column).
+
+    A new rank begins only where everyone above is clearly ahead of everyone below, by a paired
+    t test. So two entrants that are within noise of each other always share a rank.
+    """
+    order = np.argsort(-scores.mean(axis=1), kind="stable")
+    scores = scores[order]
+    varies = np.ptp(scores, axis=1) > 0
+    noisy_places = np.flatnonzero(varies)
+    ranks, rank, last_level = [0] * len(order), 1, -1
+    for place, entrant in enumerate(order):
+        if place > last_level:
+            rank = place + 1
+        ranks[entrant] = rank
+        # Among exact scores, to compare neighbours is enough, and keeps a large class quick.
+        rivals = np.arange(place + 1, len(order) if varies[place] else min(place + 2, len(order)))
+        rivals = np.union1d(rivals, noisy_places[noisy_places > place])
+        leads = scores[place] - scores[rivals]
+        is_level = leads.mean(axis=1) <= margin(leads) + 10.0**-LEVEL_DIGITS
+        last_level = int(rivals[is_level].max(initial=last_level))
+    return ranks
+
+
+MEAN_RATING = 1500.0
+_PRIOR = 0.01
+"""Each game's score is pulled this far towards a draw, which keeps a winless rating finite."""
+
+
+def rate_against_a_panel(scores: Floats) -> Floats:
+    """Bradley-Terry ratings of entrants who all met the same opponents, taken together as one."""
+    softened = _softened(scores)
+    return _on_elo_scale(np.log(softened / (1 - softened)))
+
+
+def fit_ratings(x_scores: Floats) -> Floats:
+    """Bradley-Terry ratings. `x_scores[i, j]` is i's score as X against j, or NaN if unplayed."""
+    played = ~np.isnan(x_scores)
+    games = played.astype(float) + played.T
+    softened = _softened(x_scores)
+    points = np.nansum(softened, axis=1) + np.nansum(1 - softened, axis=0)
+
+    strength = np.zeros(len(points))
+    while True:  # Newton's method, on a concave likelihood.
+        expected = 1 / (1 + np.exp(strength[None, :] - strength[:, None]))
+        surplus = points - (games * expected).sum(axis=1)
+        if np.abs(surplus).max() < 1e-11 * games.sum():
+            return _on_elo_scale(strength)
+        slopes = games * expected * (1 - expected)
+        # Only differences of strength matter; the added 1 pins their mean.
+        step = np.linalg.solve(np.diag(slopes.sum(axis=1)) - slopes + 1, surplus)
+        strength += step / max(1.0, np.abs(step).max())
+
+
+def _softened(scores: Floats) -> Floats:
+    return (1 - _PRIOR) * scores + _PRIOR / 2
+
+
+def _on_elo_scale(strength: Floats) -> Floats:
+    return np.asarray(MEAN_RATING + (strength - strength.mean()) * 400 / np.log(10))
+
+
+_MOST_GROUPS_NAMED = 3
+
+
+def remarks_on(standings: list[Standing], games: list[Pairing]) -> list[str]:
+    """Who is level, and why."""
+    remarks = _level_groups(standings)
+    unbeatable = list(dict.fromkeys(each.name for each in standings if each.unbeatable))
+    names = set(unbeatable)
+    among = [game for game in games if game.x in names and game.o in names]
+    if len(among) == len(unbeatable) * (len(unbeatable) - 1) > 0 and all(
+        game.x_wins == game.o_wins == 0 for game in among
+    ):
+        remarks.append(
+            f"{listing(unbeatable)} are level head to head: they always draw. "
+            "They can differ only in how they punish weak play and how fast they learned."
+        )
+    if fixed := sum(game.distinct_games == 1 for game in games):
+        remarks.append(
+            f"In {fixed:,} of {len(games):,} pairings there is one distinct game, so the result "
+            "is not a rate. --openings 2 varies the play."
+        )
+    return remarks
+
+
+def sampling_note(games: list[Pairing]) -> list[str]:
+    sampled = [game for game in games if not game.exact]
+    if not sampled:
+        return []
+    fewest = min(game.different_games or 0 for game in sampled)
+    repeats = f", of which as few as {fewest:,} differ" * (2 * fewest < (sampled[0].games or 0))
+    return [
+        f"Sampled: {len(sampled):,} of {len(games):,} pairings, from {sampled[0].games:,} seeded "
+        f"games each{repeats}. Sampling cannot prove a player unbeatable."
+    ]
+
+
+def _level_groups(standings: list[Standing]) -> list[str]:
+    ranks = [list(group) for _, group in groupby(standings, lambda each: (each.seat, each.rank))]
+    level = [group for group in ranks if len(group) > 1]
+    remarks = []
+    for group in level[:_MOST_GROUPS_NAMED]:
+        seat = f" as {group[0].seat.upper()}" if group[0].seat else ""
+        how = "within seed noise" if any(each.interval for each in group) else "on score"
+        remarks.append(f"{listing([each.name for each in group])} are level {how}{seat}.")
+    if len(level) > _MOST_GROUPS_NAMED:
+        more = counted(len(level) - _MOST_GROUPS_NAMED, "more group shares", "more groups share")
+        remarks.append(f"{more} a rank.")
+    return remarks

@@ -16,7 +16,7 @@ from grid._support.errors import InputError
 from grid._support.files import PathLike
 from grid._support.shown import Shown
 from grid._support.words import listing
-from selfplay.game.rules import Game, O, X
+from selfplay.engine.k_in_a_row import Game, O, X
 from selfplay.judging.class_folder import Student, list_students, read_own_options
 from selfplay.judging.entrants import (
     Entrant,
@@ -26,15 +26,22 @@ from selfplay.judging.entrants import (
     names_an_algorithm,
 )
 from selfplay.judging.pairings import Meeting, Pairing, Referee
-from selfplay.judging.ranking import LEVEL_DIGITS
-from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
-from selfplay.judging.remarks import remarks_on, sampling_note
 from selfplay.judging.sampling import usual_games, usual_openings
-from selfplay.judging.standings import Place, Standing, rank_entrants, standing_of
+from selfplay.judging.standings import (
+    LEVEL_DIGITS,
+    Place,
+    Standing,
+    fit_ratings,
+    rank_entrants,
+    rate_against_a_panel,
+    remarks_on,
+    sampling_note,
+    standing_of,
+)
 from selfplay.judging.verdicts import check_sampling_options
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer, built_in_names
-from selfplay.players.options import PlayerKeywords, PlayerOptions
 from selfplay.players.player import PlayerFault
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
 from selfplay.user_code import expand_pattern
 
 _REPEATS_WITHOUT_SEEDS = 10
@@ -56,7 +63,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Tournament(Shown, view="selfplay.show.views:TournamentView"):
+class Tournament(Shown, view="selfplay.show.tournament:TournamentView"):
     game: Game
     openings: int
     games: list[Pairing]

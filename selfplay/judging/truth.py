@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from selfplay.exact import passes
-from selfplay.exact.graph import Graph, enumerate_game
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, O, X
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph, enumerate_game
+from selfplay.engine.k_in_a_row import Game, O, X
 
 
 def true_values(board: Board) -> dict[int, int]:

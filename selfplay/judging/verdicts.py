@@ -8,10 +8,9 @@ import numpy as np
 
 from grid._support.errors import InputError, require_seed, require_whole
 from grid._support.shown import Shown
-from selfplay.exact import passes
-from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, O, X
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game, O, X
 from selfplay.judging import truth
 from selfplay.judging.sampling import (
     MOST_GAMES,
@@ -21,12 +20,13 @@ from selfplay.judging.sampling import (
     usual_games,
     usual_openings,
 )
+from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.function import FunctionPlayer
+from selfplay.players.greedy import PatternPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.players.options import PlayerKeywords, PlayerOptions
-from selfplay.players.pattern_player import PatternPlayer
 from selfplay.players.player import Player, graph_for, is_exact
+from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -86,7 +86,7 @@ def all_hold(claims: list[bool | None]) -> bool | None:
 
 
 @dataclass(frozen=True)
-class Evaluation(Shown, view="selfplay.show.views:EvaluationView"):
+class Evaluation(Shown, view="selfplay.show.verdict:EvaluationView"):
     name: str
     against: str
     game: Game

@@ -7,10 +7,9 @@ from typing import Any
 
 from grid._support.shown import Shown
 from grid._support.words import counted
-from grid.worlds.world import GridWorld
+from grid.worlds.grid_world import GridWorld
 from selfplay.judging.verdicts import seat_as_json
-from selfplay.lab.runs import Outcome, Run
-from selfplay.lab.statistics import Difference, Estimate, Measure
+from selfplay.lab.statistics import Difference, Estimate, Measure, Outcome, Run
 from selfplay.training.plan import Plan
 
 
@@ -41,7 +40,7 @@ def budget_in_words(plans: list[Plan]) -> str:
 
 
 @dataclass(frozen=True)
-class Comparison(Shown, view="selfplay.show.views:ComparisonView"):
+class Comparison(Shown, view="selfplay.show.comparison:ComparisonView"):
     study: Study
     settings: dict[str, dict[str, Any]]
     """By variant."""

@@ -1,20 +1,27 @@
-"""From variants to a finished comparison, with its files."""
+"""From variants to a finished comparison: every seed on any executor, and a journal of what has
+finished."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
 from grid._support.errors import InputError, require_seed, require_whole
-from grid._support.files import PathLike, check_output
+from grid._support.files import PathLike, atomic_write, check_output
+from grid._support.terminal import progress_bar, to_json
+from selfplay.errors import Interrupted
 from selfplay.lab.comparison import Comparison, Study
-from selfplay.lab.executing import open_executor, run_sweep
-from selfplay.lab.journal import Journal
-from selfplay.lab.statistics import differences, estimate
+from selfplay.lab.statistics import Outcome, Run, differences, estimate
 from selfplay.lab.variants import Variant
-from selfplay.storage.saved_options import recall, require_out_to_resume, storable
+from selfplay.parallel import as_finished, thread_pool
+from selfplay.storage import recall, require_out_to_resume, storable
+from selfplay.training.presets import FirstReleasePresets, Presets, SecondReleasePresets
 
+VERSION = 2
+"""Of the journal."""
 DEFAULT_SEEDS = 20
 _HOW_TO_RUN = ("out", "force", "resume", "workers", "executor", "scheduler", "progress")
 MOST_RUNS = 100_000
@@ -22,7 +29,7 @@ _HARDLY_MOVED = 0.001
 FILES = ("curves.png", "curves.csv", "runs.csv", "comparison.json")
 
 
-class SweepOptions(TypedDict, total=False):
+class ExperimentOptions(TypedDict, total=False):
     seeds: int | None
     seed: int | None
     """The first of the seeds."""
@@ -33,6 +40,66 @@ class SweepOptions(TypedDict, total=False):
     executor: Executor | None
     scheduler: str | None
     progress: bool
+
+
+class Journal:
+    """Finished runs, a line each. A line is keyed by all that decided it, so none goes stale.
+
+    A sweep that replaces another keeps its own beside the old one, until it has finished.
+    """
+
+    def __init__(self, path: Path, force: bool, resume: bool) -> None:
+        self.path, beside = path, path.with_suffix(".new.jsonl")
+        if resume and not path.exists():
+            raise InputError(
+                f"there is nothing to resume: {path} does not exist. "
+                "Check --out, or leave out --resume to start a new sweep"
+            )
+        if path.exists() and not (force or resume):
+            raise InputError(
+                f"{path} holds the runs of an earlier sweep; continue it with --resume, "
+                "replace it with --force, or choose another --out"
+            )
+        self.is_replacing = beside.exists() if resume else path.exists()
+        self._file, self._begun = beside if self.is_replacing else path, resume
+        self.options: dict[str, Any] = {}
+        """What the sweep was asked to do."""
+        self.presets, self.version = Presets(), VERSION
+        self.finished: dict[str, Outcome] = {}
+        if resume:
+            self._read()
+
+    def _read(self) -> None:
+        header: dict[str, Any] = {}
+        for line in self._file.read_bytes().splitlines():
+            with suppress(ValueError, TypeError, KeyError):  # A kill may tear a line.
+                key, fields = json.loads(line)
+                if key in ("options", "defaults", "version"):
+                    header[key] = fields
+                else:
+                    self.finished[key] = Outcome.from_json(fields)
+        self.options, self.version = dict(header.get("options", {})), header.get("version", 1)
+        if "defaults" not in header:
+            self.presets = FirstReleasePresets()
+        else:
+            kind = SecondReleasePresets if self.version == 1 else Presets
+            self.presets = kind(dict(header["defaults"]))
+
+    def begin(self) -> None:
+        """From now on the sweep can be resumed."""
+        if not self._begun:
+            header = {"options": self.options, "defaults": self.presets.used, "version": VERSION}
+            with atomic_write(self._file, self.is_replacing) as draft:
+                draft.write("\n".join(map(to_json, header.items())).encode())
+            self._begun = True
+
+    def add(self, key: str, outcome: Outcome) -> None:
+        self.begin()
+        with self._file.open("ab") as file:
+            file.write(b"\n" + to_json([key, outcome]).encode())
+
+    def finish(self) -> None:
+        self._file.replace(self.path)
 
 
 def open_journal(options: dict[str, Any]) -> tuple[Journal | None, dict[str, Any]]:
@@ -51,7 +118,7 @@ def run_experiment(
     study: Study,
     variants: list[Variant],
     swept: list[str],
-    options: SweepOptions,
+    options: ExperimentOptions,
     journal: Journal | None,
     save: Callable[[Comparison, bool], None],
 ) -> Comparison:
@@ -75,7 +142,9 @@ def run_experiment(
 
     where = options.get("executor"), options.get("scheduler"), options.get("workers")
     with open_executor(*where) as executor:
-        runs = run_sweep(study, variants, seeds, executor, journal, options.get("progress", False))
+        runs = run_every_seed(
+            study, variants, seeds, executor, journal, options.get("progress", False)
+        )
 
     grouped = {v.name: runs[i * count : (i + 1) * count] for i, v in enumerate(variants)}
     diverged = [name for name, own in grouped.items() if any(run.diverged for run in own)]
@@ -99,3 +168,68 @@ def run_experiment(
         save(result, force)
         journal.finish()
     return result
+
+
+_SCHEDULER_TIMEOUT = 10
+
+
+@contextmanager
+def open_executor(
+    executor: Executor | None, scheduler: str | None, workers: int | None
+) -> Iterator[Executor]:
+    if sum(each is not None for each in (executor, scheduler, workers)) > 1:
+        raise InputError("give only one of --workers, --scheduler and an executor")
+    with ExitStack() as stack:
+        if scheduler:
+            try:
+                from distributed import Client
+
+                client = Client(scheduler, timeout=_SCHEDULER_TIMEOUT, set_as_default=False)
+            except ImportError:
+                raise InputError(
+                    '--scheduler needs the dask extra: pip install ".[dask]"'
+                ) from None
+            except (OSError, ValueError) as error:
+                raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+            executor = stack.enter_context(client).get_executor(pure=False)
+        yield executor or stack.enter_context(thread_pool(workers))
+
+
+def run_every_seed(
+    study: Study,
+    variants: list[Variant],
+    seeds: range,
+    executor: Executor,
+    journal: Journal | None,
+    progress: bool,
+) -> list[Run]:
+    """The runs by variant and then by seed, whatever the order in which they finished."""
+    jobs = {variant.key(seed): (variant, seed) for variant in variants for seed in seeds}
+    outcomes = (
+        {key: found for key, found in journal.finished.items() if key in jobs} if journal else {}
+    )
+    if journal and journal.version == 1:
+        outcomes = {key: study.migrate(jobs[key][0].plan, old) for key, old in outcomes.items()}
+    pending = {}
+    try:
+        for key, (variant, seed) in jobs.items():
+            if key not in outcomes:
+                pending[executor.submit(study.train, variant.plan, seed)] = key
+        with progress_bar(len(jobs), "run", progress, len(outcomes)) as bar:
+            for future in as_finished(pending):
+                outcome = future.result()
+                if journal:
+                    journal.add(pending[future], outcome)
+                outcomes[pending[future]] = outcome
+                bar.update()
+    except KeyboardInterrupt:
+        if journal:
+            journal.begin()
+        raise Interrupted(f"Stopped after {len(outcomes):,} of {len(jobs):,} runs.") from None
+    finally:
+        for future in pending:
+            future.cancel()
+    return [
+        Run(**vars(outcomes[key]), variant=variant.name, algo=variant.algo, seed=seed)
+        for key, (variant, seed) in jobs.items()
+    ]

@@ -12,11 +12,10 @@ from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.catalogue import WHOLE_EPISODE
 from selfplay.learning.settings import Settings, plain
 from selfplay.training.choose_settings import SettingsChooser
-from selfplay.training.final_sweep import sweep_length
-from selfplay.training.make_plan import plan_each
-from selfplay.training.opponents import describe_mix
-from selfplay.training.plan import Plan
+from selfplay.training.plan import Plan, describe_mix
+from selfplay.training.planning import plan_runs
 from selfplay.training.presets import Presets
+from selfplay.training.rounds import sweep_length
 from selfplay.training.run_options import SWEEPABLE
 from selfplay.training.world import World
 
@@ -63,7 +62,7 @@ def list_variants(
         raise InputError("a list of settings must not be empty")
     chooser = SettingsChooser(presets)
     by_combination = [
-        plan_each(algorithms, options | dict(zip(listed, values, strict=True)), chooser)
+        plan_runs(algorithms, options | dict(zip(listed, values, strict=True)), chooser)
         for values in product(*listed.values())
     ]
     if not resuming:

@@ -12,7 +12,7 @@ import numpy as np
 from grid._support.errors import InputError
 from grid._support.jit import compile_cached, vectorising
 from selfplay.learning import exploration, targets
-from selfplay.learning.catalogue import ALGORITHMS, EXPLORATIONS, Traits
+from selfplay.learning.catalogue import ALGORITHMS, EXPLORATIONS, Recipe
 from selfplay.learning.exploration import Choice
 from selfplay.learning.own_code import compile_afresh, fingerprint
 from selfplay.learning.settings import read_setting
@@ -93,7 +93,7 @@ class Algorithm:
 
     name: str
     rule: Code
-    traits: Traits
+    recipe: Recipe
     own_tables: int = 0
     own_start: float | None = None
     """What its own tables hold at first; None for the initial value."""
@@ -148,13 +148,13 @@ def _find_rule(algo: Any) -> Algorithm:
     afterstates = name.lower().startswith(AFTERSTATE)
     bare = name[len(AFTERSTATE) :] if afterstates else name
     if bare.lower() in ALGORITHMS:
-        traits = ALGORITHMS[bare.lower()]
-        function = getattr(targets, traits.rule)
-        name, rule = name.lower(), Code(Step, function, traits.rule)
+        recipe = ALGORITHMS[bare.lower()]
+        function = getattr(targets, recipe.rule)
+        name, rule = name.lower(), Code(Step, function, recipe.rule)
     elif callable(algo) or is_function_reference(bare):
         function = algo if callable(algo) else load_function(bare)
         rule = _own_code(function, Step)
-        name, traits = AFTERSTATE * afterstates + rule.name, Traits(rule.name)
+        name, recipe = AFTERSTATE * afterstates + rule.name, Recipe(rule.name)
     else:
         raise InputError(
             f"unknown algorithm {name!r}; choose from {', '.join(ALGORITHMS)}, "
@@ -162,4 +162,4 @@ def _find_rule(algo: Any) -> Algorithm:
         )
     declared = vars(getattr(function, "py_func", function))
     tables = declared.get("own_tables", 0), declared.get("own_start")
-    return Algorithm(name, rule, traits._replace(afterstates=afterstates), *tables)
+    return Algorithm(name, rule, recipe._replace(afterstates=afterstates), *tables)

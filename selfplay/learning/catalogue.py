@@ -5,7 +5,7 @@ from typing import NamedTuple
 WHOLE_EPISODE = 10**9
 
 
-class Traits(NamedTuple):
+class Recipe(NamedTuple):
     rule: str
     """The name of its function in `targets.py`."""
     n: int = 1
@@ -16,14 +16,14 @@ class Traits(NamedTuple):
 
 
 ALGORITHMS = {
-    "sarsa": Traits("sarsa"),
-    "q-learning": Traits("q_learning", off_policy=True),
-    "expected-sarsa": Traits("expected_sarsa"),
-    "double-q-learning": Traits("double_q_learning", off_policy=True),
-    "n-step-sarsa": Traits("sarsa", n=3),
-    "monte-carlo": Traits("sarsa", n=WHOLE_EPISODE),
-    "sarsa-lambda": Traits("sarsa", lam=0.8),
-    "q-lambda": Traits("q_learning", lam=0.8, off_policy=True),
+    "sarsa": Recipe("sarsa"),
+    "q-learning": Recipe("q_learning", off_policy=True),
+    "expected-sarsa": Recipe("expected_sarsa"),
+    "double-q-learning": Recipe("double_q_learning", off_policy=True),
+    "n-step-sarsa": Recipe("sarsa", n=3),
+    "monte-carlo": Recipe("sarsa", n=WHOLE_EPISODE),
+    "sarsa-lambda": Recipe("sarsa", lam=0.8),
+    "q-lambda": Recipe("q_learning", lam=0.8, off_policy=True),
 }
 
 PREDICTORS = {

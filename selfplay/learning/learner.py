@@ -12,23 +12,22 @@ from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from grid._support.jit import compile_cached, kernel, vectorising
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration, signature_for
-from selfplay.learning.choosing import FaultyChancesError, fill_policy
 from selfplay.learning.exploration import Choice
-from selfplay.learning.loop import play_episodes
+from selfplay.learning.listed import TableFeatures
+from selfplay.learning.loop import FaultyChancesError, fill_policy, play_episodes
 from selfplay.learning.loop_state import (
     LEARNER,
     NO_MOVE,
     NOT_UPDATED,
     STEP_NOTES,
+    LoopSettings,
     Matches,
-    Method,
     Notes,
     Starts,
     rates,
 )
 from selfplay.learning.schedules import parse_schedule
 from selfplay.learning.settings import Settings
-from selfplay.learning.table_features import TableFeatures
 
 GREEDY = find_exploration("epsilon-greedy")
 """With an ε of 0."""
@@ -68,13 +67,13 @@ class Learner:
         self._seed = seed
         self.episodes = 0
         self.settings, exploring = settings, getattr(settings, settings.exploring)
-        self.method = Method(
+        self.method = LoopSettings(
             parse_schedule("alpha", settings.alpha, settings.episodes),
             parse_schedule(settings.exploring, exploring, settings.episodes, np.inf),
             float(settings.gamma),
             int(settings.n),
             float(settings.lam),
-            cuts_traces=settings.lam > 0 and algorithm.traits.off_policy,
+            cuts_traces=settings.lam > 0 and algorithm.recipe.off_policy,
             is_epsilon_greedy=algorithm.exploration == GREEDY,
             rewards=settings.rewards,
             step_limit=step_limit,
@@ -89,7 +88,7 @@ class Learner:
         )
 
     def play(
-        self, matches: Matches, starts: Starts, until: int, greedily: Method | None = None
+        self, matches: Matches, starts: Starts, until: int, greedily: LoopSettings | None = None
     ) -> None:
         """Learn until `until` episodes have been played. Where the pauses fall changes nothing.
 

@@ -1,21 +1,26 @@
-"""The one learning loop. Every algorithm, opponent, game and world runs on it."""
+"""The one learning loop, and the choices within an episode. Every algorithm, opponent, game and
+world runs on it."""
 
 from collections.abc import Callable
 from typing import Any
 
 from numpy.random import Generator
 
+from grid._support.arrays import Floats
 from grid._support.jit import inlined
-from selfplay.learning.choosing import choose_action, choose_start, rival_action
-from selfplay.learning.exploration import Choice
+from selfplay.learning.exploration import Choice, draw_action, epsilon_greedy
 from selfplay.learning.loop_state import (
+    ANY_ACTION,
     CHANCES,
     FREE_CHOICE,
     LEARNER,
-    EpisodeLearner,
+    RANDOM,
+    VISITS,
+    LearnerNow,
+    LoopSettings,
     Matches,
-    Method,
     Notes,
+    Q,
     Starts,
     rates,
 )
@@ -26,7 +31,7 @@ from selfplay.learning.updates import credit, learn_at_the_end, learn_on_the_way
 @inlined
 def play_episode(
     task: Any,
-    learner: EpisodeLearner,
+    learner: LearnerNow,
     matches: Matches,
     lineup: int,
     starts: Starts,
@@ -41,7 +46,7 @@ def play_episode(
     first, count = task.moves(state)
     while count > 0:
         seat = task.seat_to_move(state)
-        if matches.lineups[lineup, seat] == LEARNER:
+        if matches.players[lineup, seat] == LEARNER:
             # Choose a' in s'. Then Q(s, a) ← Q(s, a) + α (target - Q(s, a)). Then s, a ← s', a'.
             action = choose_action(learner, matches.rivals, state, first, count, imposed, random)
             cut_off = learn_on_the_way(learner, seat, first, count, action, random)
@@ -67,7 +72,7 @@ def play_episodes(
     explore: Callable[[Choice], None],
     task: Any,
     features: Any,
-    method: Method,
+    method: LoopSettings,
     notes: Notes,
     matches: Matches,
     starts: Starts,
@@ -80,8 +85,126 @@ def play_episodes(
         lineup = matches.order[turn]
         turn = turn + 1 if turn + 1 < len(matches.order) else 0
         alpha, exploring = rates(method, number)
-        learner = EpisodeLearner(rule, explore, features, method, notes, alpha, exploring)
+        learner = LearnerNow(rule, explore, features, method, notes, alpha, exploring)
         notes.taken[0] = notes.taken[1] = 0
         result = play_episode(task, learner, matches, lineup, starts, number, random)
         features.end_episode()
         matches.results[lineup, 1 - result] += 1  # The columns are won, drawn and lost.
+
+
+_inlined_epsilon_greedy = inlined(epsilon_greedy)
+
+
+class FaultyChancesError(Exception):
+    """An exploration rule's chances were negative, NaN, or all 0."""
+
+
+@inlined
+def choose_start(task: Any, starts: Starts, number: int, random: Generator) -> tuple[int, int]:
+    """The first state of episode `number`, and how the learner is to make its first move."""
+    listed = len(starts.listed) > 0 and random.random() < starts.listed_share
+    start = starts.listed[number % len(starts.listed)] if listed else starts.usual
+    state, first_action = task.begin(start), start[-1]
+    draw = random.random()
+    if listed or starts.random_openings == 0 or draw >= starts.opening_share:
+        return state, first_action
+    first, count = task.moves(state)
+    # Below the share the draw is still uniform, so stretched to 0..1 it can choose the length too.
+    plies = int(draw / starts.opening_share * (starts.random_openings + 1))
+    for _ in range(plies):
+        successor, _ = task.play(state, first + int(random.random() * count))
+        first, count = task.moves(successor)
+        if count == 0:  # An opening stops short of the end of the game.
+            break
+        state = successor
+    return state, ANY_ACTION
+
+
+@inlined
+def choose_action(
+    learner: LearnerNow,
+    rivals: Any,
+    state: int,
+    first: int,
+    count: int,
+    imposed: int,
+    random: Generator,
+) -> int:
+    """Note the values and chances of the state's actions, and draw one."""
+    if imposed != FREE_CHOICE:  # A first move: no earlier step is waiting for these values.
+        return int(random.random() * count) if imposed == ANY_ACTION else imposed
+
+    ahead = learner.notes.ahead
+    for table in range(len(learner.notes.entries)):
+        learner.features.read(table, state, first, ahead[table, :count])
+    values, visits, chances = ahead[Q, :count], ahead[VISITS, :count], ahead[CHANCES, :count]
+    choice = Choice(values, visits, learner.exploring, chances)
+    if learner.method.follows != LEARNER:
+        rivals.fill_chances(learner.method.follows, state, first, chances)
+    elif learner.method.is_epsilon_greedy:  # The usual rule is spared the call and the checks.
+        _inlined_epsilon_greedy(choice)
+    else:
+        for action in range(count):
+            visits[action] = learner.features.count_visits(first + action, 0)
+        learner.explore(choice)
+        scale_to_one(chances)
+    return draw_action(chances, random.random())
+
+
+@inlined
+def scale_to_one(chances: Floats) -> None:
+    total, faulty = 0.0, False
+    for chance in chances:
+        total += chance
+        faulty |= chance < 0
+    if faulty or not 0 < total < 1e308:
+        raise FaultyChancesError
+    if abs(total - 1) > 1e-12:
+        for action in range(len(chances)):
+            chances[action] /= total
+
+
+@inlined
+def rival_action(
+    matches: Matches,
+    lineup: int,
+    seat: int,
+    state: int,
+    first: int,
+    chances: Floats,
+    random: Generator,
+) -> int:
+    """`chances` is working space, with a place for each of the state's actions."""
+    rival = matches.players[lineup, seat]
+    noise = 1.0 if rival == RANDOM else matches.noise[lineup]
+    # Random numbers are a large part of the loop's cost, so one decides whether the rival is
+    # careless, and then, stretched back to 0..1, which action it takes.
+    draw = random.random()
+    if draw < noise:
+        return min(int(draw / noise * len(chances)), len(chances) - 1)
+    matches.rivals.fill_chances(rival, state, first, chances)
+    return draw_action(chances, (draw - noise) / (1 - noise))
+
+
+def fill_policy(
+    explore: Callable[[Choice], None],
+    task: Any,
+    features: Any,
+    notes: Notes,
+    amount: float,
+    policy: Floats,
+) -> None:
+    """Give each move of a graph its chance under `explore`, for as long as `policy` has room."""
+    state, (first, count) = 0, task.moves(0)
+    while first < len(policy):
+        if count > 0:
+            values, visits = notes.ahead[Q, :count], notes.ahead[VISITS, :count]
+            features.read(Q, state, first, values)
+            for action in range(count):
+                visits[action] = features.count_visits(first + action, 0)
+            explore(Choice(values, visits, amount, policy[first : first + count]))
+            scale_to_one(policy[first : first + count])
+        if first + count == len(policy):
+            break
+        state += 1
+        first, count = task.moves(state)

@@ -24,7 +24,7 @@ NOT_UPDATED = -1.0
 """A step's α, until it is updated."""
 
 
-class Method(NamedTuple):
+class LoopSettings(NamedTuple):
     alpha: Schedule
     exploring: Schedule
     gamma: float
@@ -45,7 +45,7 @@ class Matches(NamedTuple):
     """Episode `e` is played by line-up `order[e % len(order)]`, which has a player per seat."""
 
     rivals: Any
-    lineups: Ints
+    players: Ints
     noise: Floats
     """For each line-up, the chance that its rival gives way to a random move."""
     order: Ints
@@ -87,19 +87,19 @@ class Notes(NamedTuple):
     """The step that is being updated: its value in each table."""
 
 
-class EpisodeLearner(NamedTuple):
+class LearnerNow(NamedTuple):
     """A learner during one episode."""
 
     rule: Callable[[Step], float]
     explore: Callable[[Choice], None]
     features: Any
-    method: Method
+    method: LoopSettings
     notes: Notes
     alpha: float
     exploring: float
 
 
 @inlined
-def rates(method: Method, episode: int) -> tuple[float, float]:
+def rates(method: LoopSettings, episode: int) -> tuple[float, float]:
     """α and the amount of exploring, as they stand in that episode."""
     return scheduled(method.alpha, episode), scheduled(method.exploring, episode)

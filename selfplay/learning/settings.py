@@ -6,18 +6,19 @@ which lacks it gets. The defaults that users meet are in `training/presets.py`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_choice, require_number, require_whole
-from grid._support.topics import Topic
+from grid._support.words import Topic
 from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
-from selfplay.learning.rewards import parse_rewards
 from selfplay.learning.schedules import parse_schedule
 
 MAX_EPISODES = 2_000_000_000
 MOST_PATTERNS = 1000
+MOST_REWARD = 1e6
 MATCHMAKING = ("prioritised", "uniform", "latest")
 
 
@@ -43,6 +44,23 @@ def whole_number(text: str) -> int:
     if not re.fullmatch(r"-?\d{1,30}(e\d{1,2})?|\d{1,3}([,_]\d{3})+", text):
         raise InputError(f"{text!r} is not a whole number")
     return int(float(text.replace(",", "")))
+
+
+def parse_rewards(rewards: str | Sequence[float]) -> tuple[float, float, float]:
+    """What a win, a draw and a loss pay, from three numbers or from text such as `1,1/2,0`."""
+    try:
+        parts = rewards.split(",") if isinstance(rewards, str) else rewards
+        win, draw, loss = (float(Fraction(str(part).strip())) for part in parts)
+    except (TypeError, ValueError, ArithmeticError):
+        raise InputError(
+            f"rewards are three numbers, WIN,DRAW,LOSS, such as 1,0.5,0, not {rewards!r}"
+        ) from None
+    if not -MOST_REWARD <= loss < win <= MOST_REWARD or not loss <= draw <= win:
+        raise InputError(
+            f"rewards are WIN,DRAW,LOSS, each within ±{MOST_REWARD:,.0f}: a win must pay more "
+            f"than a loss, with a draw between them, unlike {rewards!r}"
+        )
+    return win, draw, loss
 
 
 def _whole(low: int, high: int) -> Callable[[str, Any], None]:

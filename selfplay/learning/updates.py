@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from grid._support.jit import inlined
-from selfplay.learning.loop_state import CHANCES, NO_MOVE, NOT_UPDATED, EpisodeLearner, Notes, Q
+from selfplay.learning.loop_state import CHANCES, NO_MOVE, NOT_UPDATED, LearnerNow, Notes, Q
 from selfplay.learning.schedules import step_size
 from selfplay.learning.targets import Step
 
@@ -42,7 +42,7 @@ def credit(notes: Notes, seat: int, reward: float) -> None:
 
 @inlined
 def learn_on_the_way(
-    learner: EpisodeLearner, seat: int, first: int, count: int, action: int, random: Generator
+    learner: LearnerNow, seat: int, first: int, count: int, action: int, random: Generator
 ) -> bool:
     """a' is chosen, so the step taken n steps ago can learn from it. Returns whether the episode
     is cut off here. That is not its end, so then all the later steps learn from a' too."""
@@ -58,7 +58,7 @@ def learn_on_the_way(
 
 
 @inlined
-def learn_at_the_end(learner: EpisodeLearner, result: int, random: Generator) -> None:
+def learn_at_the_end(learner: LearnerNow, result: int, random: Generator) -> None:
     """Pay both seats, and update the steps that are still waiting. Nothing lies ahead."""
     notes = learner.notes
     for row in range(len(notes.ahead)):
@@ -83,9 +83,7 @@ def gather_rewards(steps: Any, gamma: float, episode_ended: bool) -> None:
 
 
 @inlined
-def update(
-    learner: EpisodeLearner, seat: int, last_due: int, ahead: Ahead, random: Generator
-) -> None:
+def update(learner: LearnerNow, seat: int, last_due: int, ahead: Ahead, random: Generator) -> None:
     """Update the waiting steps up to `last_due`, oldest first."""
     features, method, notes = learner.features, learner.method, learner.notes
     now = notes.taken[seat]
@@ -135,7 +133,7 @@ def update(
 
 
 @inlined
-def pass_error_back(learner: EpisodeLearner, seat: int, latest: int, error: float) -> None:
+def pass_error_back(learner: LearnerNow, seat: int, latest: int, error: float) -> None:
     """Eligibility traces: the step k before the latest learns from its TD error, times (γλ)ᵏ."""
     features, method, steps = learner.features, learner.method, learner.notes.steps[seat]
     fading = 1.0

@@ -10,12 +10,10 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import inlined, kernel
-from selfplay.game.bit_rules import BitRules, count_cells, first_cell, signed, with_mark
-from selfplay.game.board import Board
-from selfplay.patterns.features import value_of
+from selfplay.engine.bit_rules import BitRules, count_cells, first_cell, signed, with_mark
+from selfplay.engine.board import Board
+from selfplay.patterns.features import list_cells, value_of
 from selfplay.patterns.network import Network, score_moves
-from selfplay.patterns.played_out import list_cells
-from selfplay.patterns.position_hash import hash_of
 from selfplay.patterns.tables import PatternTables
 
 SEARCH_LOOKUPS = 450_000_000
@@ -194,3 +192,12 @@ def _alpha_beta(
     entry.x, entry.o, entry.depth, entry.cell = x_marks, o_marks, depth, best_cell
     entry.low, entry.high = best if best > alpha else -WIN, best if best < beta else WIN
     return best
+
+
+@inlined
+def hash_of(x_marks: int, o_marks: int, rows: int) -> int:
+    """One of `rows`, which is a power of 2. Multiplying stirs all marks into the top bits."""
+    stirred = (x_marks ^ x_marks >> 29) * 0x2545F4914F6CDD1D + (
+        o_marks ^ o_marks >> 31
+    ) * 0x5851F42D4C957F2D
+    return stirred >> 38 & (rows - 1)

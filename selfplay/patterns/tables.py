@@ -7,12 +7,11 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.jit import kernel
-from selfplay.game.bit_rules import signed, widened
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
+from selfplay.engine.bit_rules import signed, widened
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game
 from selfplay.patterns.features import value_of
-from selfplay.patterns.network import Network, lay_out, score_moves
-from selfplay.patterns.shapes import Shape
+from selfplay.patterns.network import Network, Shape, lay_out, score_moves
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,11 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.shown import Shown
 from grid._support.words import listing
-from selfplay.exact import passes
+from selfplay.engine import passes
 from selfplay.learning.settings import Settings
 from selfplay.patterns.tables import PatternTables
-from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.greedy import PatternPlayer, TablePlayer
 from selfplay.players.player import Player
-from selfplay.players.table_player import TablePlayer
 from selfplay.tables.table import Table
 
 MEASURES = ("win", "draw", "loss", "blunders")
@@ -140,7 +139,7 @@ def divergence_note(name: str, values: Floats, limit: float) -> list[str]:
     ]
 
 
-class Agent(Player, Shown, view="selfplay.show.views:AgentView"):
+class Agent(Player, Shown, view="selfplay.show.training:AgentView"):
     """A player that was trained here."""
 
     training: Training

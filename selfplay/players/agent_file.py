@@ -9,10 +9,9 @@ import numpy as np
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
-from selfplay.game.rules import MOST_LISTED_CELLS, SEAT_NAMES, Game
+from selfplay.engine.k_in_a_row import MOST_LISTED_CELLS, SEAT_NAMES, Game
 from selfplay.learning.settings import MOST_PATTERNS, Settings
-from selfplay.patterns.network import lay_out
-from selfplay.patterns.shapes import MOST_PATTERN_CELLS
+from selfplay.patterns.network import MOST_PATTERN_CELLS, lay_out
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import (
     MEASURES,
@@ -24,9 +23,8 @@ from selfplay.players.agent import (
     TableAgent,
     Training,
 )
-from selfplay.storage.archive import Archive, read_archive, write_archive
-from selfplay.tables.layouts import Layout, count_entries
-from selfplay.tables.table import Table
+from selfplay.storage import Archive, read_archive, write_archive
+from selfplay.tables.table import Layout, Table, count_entries
 
 TABLE_VERSION, PATTERN_VERSION = 1, 2
 _MOST_HISTORY = 100_000

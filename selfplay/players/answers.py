@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from grid._support.errors import InputError, require_choice
-from selfplay.game.board import Board
+from selfplay.engine.board import Board
 from selfplay.learning.targets import Step
 from selfplay.players.chance import find_generators, seeded
 from selfplay.user_code import describe_failure

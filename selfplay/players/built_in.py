@@ -7,10 +7,10 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from selfplay.exact import passes
-from selfplay.exact.graph import Graph
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, X
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
+from selfplay.engine.k_in_a_row import Game, X
 from selfplay.players.player import Player, evenly_among_best
 
 

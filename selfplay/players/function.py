@@ -9,9 +9,9 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from grid._support.terminal import progress_bar
-from selfplay.exact.graph import Graph
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, parse_seats
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
+from selfplay.engine.k_in_a_row import Game, parse_seats
 from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies, Values
 from selfplay.players.function_process import ProcessFunction
 from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for

@@ -21,7 +21,7 @@ from threading import Thread
 from typing import Any, BinaryIO, NamedTuple
 
 from grid._support.errors import InputError
-from selfplay.game.board import Board
+from selfplay.engine.board import Board
 from selfplay.players.answers import LocalFunction
 from selfplay.players.chance import find_generators, seeded
 from selfplay.user_code import is_library, own_imports, run_file

@@ -24,7 +24,7 @@ from threading import RLock, Thread
 from typing import IO, Any
 
 from grid._support.errors import InputError
-from selfplay.game.board import Board
+from selfplay.engine.board import Board
 from selfplay.parallel import stop_if_abandoned
 from selfplay.players.answers import Replies
 from selfplay.players.function_host import PROGRESS_BYTES, Job

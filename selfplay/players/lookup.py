@@ -13,17 +13,17 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike
-from selfplay.game.rules import NAMED_GAMES, TIC_TAC_TOE, Game
+from selfplay.engine.k_in_a_row import NAMED_GAMES, TIC_TAC_TOE, Game
 from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.agent_file import load
 from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
-from selfplay.players.options import NO_OPTIONS, PlayerKeywords, PlayerOptions
 from selfplay.players.player import Player
 from selfplay.players.saved_table import read_player
 from selfplay.players.search_player import SearchPlayer, split_search
+from selfplay.tables.options import NO_OPTIONS, PlayerKeywords, PlayerOptions
 from selfplay.user_code import is_function_reference
 
 TableLike: TypeAlias = Mapping[Any, Any] | list[Any] | np.ndarray[Any, Any]

@@ -10,9 +10,9 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from selfplay.exact.graph import Graph, enumerate_game
-from selfplay.game.board import Board
-from selfplay.game.rules import Game, O, X
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph, enumerate_game
+from selfplay.engine.k_in_a_row import Game, O, X
 
 _MOST_BOARDS_REMEMBERED = 5000
 

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 
 from grid._support.arrays import Bools, Floats
-from selfplay.exact import passes
-from selfplay.exact.graph import Graph
-from selfplay.exact.move_facts import move_facts
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
+from selfplay.engine.k_in_a_row import Game
+from selfplay.players.greedy import TablePlayer
 from selfplay.players.player import graph_for
-from selfplay.players.table_player import TablePlayer
-from selfplay.tables.layouts import assign_slots
+from selfplay.tables.move_facts import move_facts
 from selfplay.tables.options import TableOptions
 from selfplay.tables.reading import Reading, read_table
+from selfplay.tables.table import assign_slots
 
 _NOTABLE, _MUCH_OF_THE_PLAY = 0.01, 0.05
 """The least change in the chance of winning, and the least share of games, that is worth saying."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError, require_whole
-from selfplay.exact import passes
-from selfplay.exact.graph import Graph
-from selfplay.game.board import Board
+from selfplay.engine import passes
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.built_in import BuiltInPlayer
-from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.greedy import PatternPlayer
 from selfplay.players.player import Player
 
 _SEARCH = re.compile(r"search(@(?P<positions>\d{1,12}))?:(?P<player>.+)", re.IGNORECASE | re.DOTALL)

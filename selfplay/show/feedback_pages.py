@@ -15,13 +15,12 @@ from selfplay.judging.standings import Standing
 from selfplay.judging.tournament import Tournament
 from selfplay.judging.verdicts import evaluate
 from selfplay.players.agent import Agent
+from selfplay.players.greedy import TablePlayer
 from selfplay.players.lookup import is_table
 from selfplay.players.player import is_exact
-from selfplay.players.table_player import TablePlayer
-from selfplay.show.diagnosis_text import show_symptoms
-from selfplay.show.printed import printed
-from selfplay.show.screen import say
-from selfplay.show.verdict_text import show_evaluation
+from selfplay.show.diagnosis import show_symptoms
+from selfplay.show.screen import printed, say
+from selfplay.show.verdict import show_evaluation
 
 _SAMPLED_GAMES = 100
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")

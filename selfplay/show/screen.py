@@ -1,17 +1,26 @@
-"""Drawing on the terminal. Users' text is never read as markup."""
+"""Drawing on the terminal, and reports that lead with their answer and fit one screen. Users' text
+is never read as markup."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import ParamSpec
 
 from rich import box
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from grid._support.shown import ResultType, View
 from grid._support.terminal import new_console
 from grid._support.words import counted
 
 UNKNOWN = "-"
+MOST_NAME = 40
+"""How many letters of a name a repr shows."""
 console = new_console()
 
 
@@ -91,3 +100,124 @@ def notes(remarks: Sequence[str], most: int | None = None) -> None:
         say(note, "italic")
     if most is not None and len(remarks) > most:
         say(f"... and {counted(len(remarks) - most, 'more note')}, which --details has.", "italic")
+
+
+_STYLE = re.compile(r"\x1b\[[\d;]*m")
+
+
+def printed(show: Callable[..., None], *arguments: object) -> str:
+    return captured(show, *arguments).removesuffix("\n")
+
+
+def captured(show: Callable[..., None], *arguments: object) -> str:
+    # In a notebook, Rich would add an empty output to the cell even while capturing.
+    in_notebook, console.is_jupyter = console.is_jupyter, False
+    try:
+        with console.capture() as capture:
+            show(*arguments)
+    finally:
+        console.is_jupyter = in_notebook
+    return _STYLE.sub("", capture.get())
+
+
+_LINES = 23
+"""Of a screen's 24, one is for the next prompt."""
+
+_MOST_NOTES = 8
+Arguments = ParamSpec("Arguments")
+
+
+class Report:
+    """Parts are functions that print. They appear in the order in which they are added."""
+
+    def __init__(self, details: bool) -> None:
+        self.details = details
+        self._parts: list[Callable[[], None]] = []
+        self._optional: list[Callable[[], None]] = []
+        self._gaps: list[Callable[[], None]] = []
+
+    def add(
+        self, show: Callable[Arguments, None], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> None:
+        self._parts.append(partial(show, *args, **kwargs))
+
+    def add_if_room(
+        self, show: Callable[Arguments, None], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> None:
+        self.add(show, *args, **kwargs)
+        self._optional.append(self._parts[-1])
+
+    def add_gap(self) -> None:
+        """A blank line, unless the parts that must be shown need it."""
+        self.add(say)
+        self._gaps.append(self._parts[-1])
+
+    def add_notes(self, remarks: Sequence[str], most: int = _MOST_NOTES) -> None:
+        """The short report has only the first few."""
+        self.add(notes, remarks, None if self.details else most)
+
+    def show(self, files: Sequence[Path] = (), next_step: str = "") -> None:
+        """Print it, with the `files` that were saved at its end."""
+        if not self.details:
+            self.add(say, "For the whole report: --details, or details() in Python.", "dim")
+        if len(files) == 1:
+            self.add(say_verbatim, f"Saved {files[0]}")
+        elif files:
+            self.add(say_verbatim, f"Saved in {files[0].parent}")
+            self.add_if_room(say, "  " + " ".join(file.name for file in files))
+        if next_step:
+            self.add(say_verbatim, next_step)
+        for part in self._parts if self.details else self._those_that_fit():
+            part()
+
+    def _those_that_fit(self) -> list[Callable[[], None]]:
+        heights = {part: _height(part) for part in self._parts}
+        may_go = self._gaps + self._optional
+        room = _LINES - sum(heights[part] for part in self._parts if part not in may_go)
+        fitting = list(self._parts)
+        for part in may_go:
+            if heights[part] <= room:
+                room -= heights[part]
+            else:
+                fitting.remove(part)
+        return fitting
+
+
+def _height(part: Callable[[], None]) -> int:
+    """The terminal wraps a line that is too long."""
+    lines = captured(part).splitlines()
+    return sum(max(1, math.ceil(len(line) / console.width)) for line in lines)
+
+
+class ReportView(View[ResultType]):
+    """The view of a result that has a short report and a long one."""
+
+    @abstractmethod
+    def show(self, details: bool) -> None: ...
+
+    def text(self) -> str:
+        return printed(self.show, False)
+
+    def details(self) -> str:
+        return printed(self.show, True)
+
+
+MEANINGS = {
+    "blunders": "boards on which it may throw away a sure win or a sure draw",
+    "missed wins": "boards on which it may pass up a move that wins at once",
+    "distinct games": "how many different games these two players can play",
+    "exploitability": "how far the best possible opponent pushes its mean result (win +1, loss -1) "
+    "below that of perfect play",
+    "score": "what ranks go by; its mean result, with 1 for a win and 0.5 for a draw",
+    "Elo": "a rating fitted to the scores; 200 points more means a score of about 0.76",
+    "unbeatable": "no line of play beats it",
+    "learned from episode": "when learning alone first got it what perfect play gets, for good; "
+    "known only between two measurements",
+    "snapshots": "frozen copies of the learners, from earlier in training",
+}
+
+
+def define(*words: str) -> None:
+    """Words that need no explaining are passed over."""
+    for word in filter(MEANINGS.get, words):
+        say(f"{word}: {MEANINGS[word]}.", "dim")

@@ -16,10 +16,10 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-from selfplay.exact.move_facts import MoveFacts
-from selfplay.game.board import Board
-from selfplay.game.rules import O, X
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import O, X
 from selfplay.tables.entries import Entries
+from selfplay.tables.move_facts import MoveFacts
 from selfplay.tables.options import TableOptions
 from selfplay.tables.symbols import FREE, MOST_STRAY, symbols_of
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Ints
 from grid._support.errors import InputError
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.tables.symbols import FREE, Records, Unreadable
 
 

@@ -20,8 +20,8 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.sheets import parse_number
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
+from selfplay.engine.board import Board
+from selfplay.engine.k_in_a_row import Game
 from selfplay.tables.containers import NETWORK_ADVICE, parse_literal
 from selfplay.tables.inert_pickle import MOST_DEPTH, MOST_KEY_PARTS, Attributes, past_limit
 from selfplay.tables.sheets import MOVE_NAME, Sheet, sheet_records

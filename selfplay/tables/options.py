@@ -1,9 +1,10 @@
-"""What a user may say about a table that its content does not settle."""
+"""What a user may say about a PLAYER, above all about a table whose content does not settle it."""
 
 from dataclasses import dataclass, fields
 from numbers import Real
+from typing import TypedDict
 
-from grid._support.errors import InputError, require_choice, require_whole
+from grid._support.errors import InputError, require_choice, require_number, require_whole
 
 
 @dataclass(frozen=True)
@@ -53,3 +54,33 @@ class TableOptions:
         names = (each.name for each in fields(TableOptions) if each.default is None)
         given = [name for name in names if getattr(self, name) is not None]
         return [f"--{name.replace('_', '-')}" for name in given]
+
+
+class ReadingKeywords(TypedDict, total=False):
+    gravity: bool | None
+    time_limit: float | None
+    marks: str | None
+    values_for: str | None
+    ties: str | None
+    missing: float | None
+    symbols: str | None
+    moves_from: int | None
+
+
+class PlayerKeywords(ReadingKeywords, total=False):
+    seat: str | None
+
+
+@dataclass(frozen=True)
+class PlayerOptions(TableOptions):
+    gravity: bool | None = None
+    time_limit: float | None = None
+    """Seconds for a `file.py:function` to load, and for each answer."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.time_limit is not None:
+            require_number("the time limit, in seconds,", self.time_limit, 0.1, 86_400)
+
+
+NO_OPTIONS = PlayerOptions()

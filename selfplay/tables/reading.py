@@ -15,10 +15,9 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid._support.words import listing
-from selfplay.exact import passes
-from selfplay.exact.graph import enumerate_game
-from selfplay.exact.move_facts import MoveFacts, move_facts
-from selfplay.game.rules import Game, O, X, parse_seats
+from selfplay.engine import passes
+from selfplay.engine.graph import enumerate_game
+from selfplay.engine.k_in_a_row import Game, O, X, parse_seats
 from selfplay.tables import coding as faults
 from selfplay.tables.coding import (
     Coding,
@@ -29,11 +28,11 @@ from selfplay.tables.coding import (
 )
 from selfplay.tables.containers import naming_the_file, open_data
 from selfplay.tables.entries import Entries, find_entries
-from selfplay.tables.layouts import Layout, assign_slots
+from selfplay.tables.move_facts import MoveFacts, move_facts
 from selfplay.tables.nested import members_of, records_of
 from selfplay.tables.options import TableOptions
 from selfplay.tables.symbols import Unreadable
-from selfplay.tables.table import Table
+from selfplay.tables.table import Layout, Table, assign_slots
 
 _WHOSE = {"mover": "the mover's", "x": "X's", "o": "O's"}
 _SKIPPED = {

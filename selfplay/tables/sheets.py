@@ -18,7 +18,7 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.sheets import ambiguous_number, is_number, parse_number, split_line
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.tables.symbols import FREE, MOST_STRAY, Records, Unreadable, spell, symbols_of
 
 MOVE_NAME = re.compile(r"a|(.*[ _]|best|next)?(move|action|cell|square)(s|[ _].*)?")

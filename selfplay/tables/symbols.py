@@ -15,7 +15,7 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.sheets import is_number
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.tables.inert_pickle import past_limit
 
 FREE = "."

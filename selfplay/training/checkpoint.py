@@ -11,10 +11,10 @@ from grid._support.arrays import Bools
 from grid._support.errors import InputError
 from grid._support.terminal import to_json
 from selfplay.learning.settings import DECLARED, Settings
-from selfplay.storage.archive import read_archive, write_archive
-from selfplay.training.final_sweep import sweep_length
-from selfplay.training.league import League, Member
+from selfplay.storage import read_archive, write_archive
+from selfplay.training.league import League, LeagueMember
 from selfplay.training.plan import Plan
+from selfplay.training.rounds import sweep_length
 
 VERSION = 2
 """Version 1 counted a final sweep among the episodes, and gave every world 1,000 steps."""
@@ -123,7 +123,7 @@ def _rows(league: League) -> dict[str, int]:
     return {f"policy_{row + 1}": row for row in range(league.roster.learning_rows)}
 
 
-def _small_arrays(member: Member) -> dict[str, Any]:
+def _small_arrays(member: LeagueMember) -> dict[str, Any]:
     matchmaker = member.matchmaker
     arrays = {
         "measures": member.measures,

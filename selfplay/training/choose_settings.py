@@ -1,19 +1,82 @@
-"""One learner's settings: a preset's, then its algorithm's, then the user's where they act."""
+"""One learner's settings: a preset's, then its algorithm's, then the user's. One that would do
+nothing in a run is refused, and never recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_names
-from selfplay.game.rules import Game
+from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration
+from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
 from selfplay.learning.learner import heeds_visits
 from selfplay.learning.settings import DECLARED, Settings
-from selfplay.training.circumstances import Circumstances, why_idle
-from selfplay.training.opponents import SELF
-from selfplay.training.plan import Plan
+from selfplay.training.plan import SELF, Plan
 from selfplay.training.presets import Presets
 from selfplay.training.run_options import flag_text
+
+
+class SettingContext(NamedTuple):
+    algorithm: Algorithm
+    rivals: Sequence[Algorithm]
+    """The algorithms that are given the same options."""
+    on_board: bool
+    enumerable: bool
+    predicting: bool
+    patterns: bool
+    in_league: bool
+    against_itself: bool
+    has_openings: bool = True
+
+    @property
+    def exploring(self) -> str | None:
+        """The setting that says how much it explores."""
+        name = self.algorithm.exploration.name
+        return None if self.predicting else EXPLORATIONS.get(name, "epsilon")
+
+
+def _may_wait(run: SettingContext) -> bool:
+    """Any rule can wait n steps, but where an algorithm is named for that, n is meant for it."""
+    named = [1 < each.recipe.n < WHOLE_EPISODE for each in (run.algorithm, *run.rivals)]
+    recipe = run.algorithm.recipe
+    return named[0] if any(named) else recipe.n == 1 and recipe.lam == 0
+
+
+def _may_keep_traces(run: SettingContext) -> bool:
+    """Likewise for λ."""
+    named = [each.recipe.lam > 0 for each in (run.algorithm, *run.rivals)]
+    plain = run.algorithm.recipe.n == 1 and not run.algorithm.own_tables
+    return named[0] if any(named) else plain
+
+
+NEEDS: dict[str, tuple[Callable[[SettingContext], bool], str]] = {
+    "board": (lambda run: run.on_board, "it is for board games, and not for worlds"),
+    "league": (lambda run: run.in_league, "it needs --against league"),
+    "exploitable": (lambda run: run.in_league or not run.enumerable, "it needs --against league"),
+    "both seats": (
+        lambda run: run.in_league or run.against_itself,
+        "it needs --against league or self",
+    ),
+    "openings": (lambda run: run.has_openings, "it needs --random-openings"),
+    "table": (lambda run: not run.patterns, "it is for whole tables, and not for patterns"),
+    "either layout": (
+        lambda run: not (run.patterns or run.algorithm.recipe.afterstates),
+        "patterns and afterstate- algorithms always value afterstates",
+    ),
+    "choosing": (lambda run: not run.predicting, "a predictor follows the policy that it is given"),
+    "epsilon": (lambda run: run.exploring == "epsilon", "this run does not explore ε-greedily"),
+    "temperature": (lambda run: run.exploring == "temperature", "it needs --exploration softmax"),
+    "confidence": (lambda run: run.exploring == "confidence", "it needs --exploration ucb"),
+    "waiting": (_may_wait, "Monte Carlo waits for the end, and the λ algorithms for one step"),
+    "traces": (_may_keep_traces, "traces need a one-step rule with no tables of its own"),
+}
+
+
+def why_idle(setting: str, run: SettingContext) -> str | None:
+    """Why `setting` would do nothing, or None if it acts."""
+    unmet = (NEEDS[need][1] for need in DECLARED[setting].needs if not NEEDS[need][0](run))
+    return next(unmet, None)
+
 
 _NEUTRAL = Settings()
 
@@ -52,7 +115,7 @@ class SettingsChooser:
         replace(_NEUTRAL, **given)  # Checks every value, idle or not.
 
         wanted = inherited | given
-        run = _circumstances(plan, algorithm, rivals, wanted)
+        run = _context(plan, algorithm, rivals, wanted)
         base = self._presets.settings(preset, plan.task, run.patterns)
         run = run._replace(has_openings=wanted.get("random_openings", base.random_openings) > 0)
         kept = self._presets.recorded_though_idle if run.on_board else ()
@@ -61,9 +124,9 @@ class SettingsChooser:
             name: getattr(_NEUTRAL, name) if why_idle(name, alone) and name not in kept else value
             for name, value in (vars(base) | inherited).items()
         }
-        traits = algorithm.traits
-        chosen |= {"n": traits.n, "lam": traits.lam or chosen["lam"]}
-        chosen["afterstates"] |= traits.afterstates or run.patterns
+        recipe = algorithm.recipe
+        chosen |= {"n": recipe.n, "lam": recipe.lam or chosen["lam"]}
+        chosen["afterstates"] |= recipe.afterstates or run.patterns
 
         for name, value in given.items():
             is_own = name in algorithm.options
@@ -90,15 +153,15 @@ class SettingsChooser:
         return algorithm, settings
 
 
-def _circumstances(
+def _context(
     plan: Plan, algorithm: Algorithm, rivals: Sequence[Algorithm], wanted: dict[str, Any]
-) -> Circumstances:
+) -> SettingContext:
     task = plan.task
     on_board = isinstance(task, Game)
     enumerable = not isinstance(task, Game) or task.enumerable
     if not enumerable and wanted.get("patterns") == 0:
         raise InputError(f"{task} is too large for a whole table, so --patterns cannot be 0")
-    return Circumstances(
+    return SettingContext(
         algorithm,
         rivals,
         on_board,
@@ -110,7 +173,7 @@ def _circumstances(
     )
 
 
-def _refuse_clashes(settings: Settings, run: Circumstances, algorithm: Algorithm) -> None:
+def _refuse_clashes(settings: Settings, run: SettingContext, algorithm: Algorithm) -> None:
     if settings.n > 1 and settings.lam > 0:
         raise InputError("--n and --lambda are two ways to look further ahead; give one of them")
     if settings.afterstates and not run.on_board:

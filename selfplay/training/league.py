@@ -14,22 +14,20 @@ from typing import Any, cast
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from selfplay.game.rules import O, X
+from selfplay.engine.k_in_a_row import O, X
 from selfplay.learning.learner import Learner
-from selfplay.learning.loop_state import Matches, Method, Starts
+from selfplay.learning.loop_state import LoopSettings, Matches, Starts
 from selfplay.learning.schedules import parse_schedule, scheduled
 from selfplay.learning.settings import Settings
 from selfplay.parallel import stop_if_abandoned
-from selfplay.training.arenas.arena import Arena, Progress
-from selfplay.training.arenas.large_board import LargeBoard
-from selfplay.training.arenas.listed_board import ListedBoard
-from selfplay.training.arenas.world import WorldArena
-from selfplay.training.final_sweep import SWEEP_ROUNDS, sweeping_method
-from selfplay.training.matchmaking import Matchmaker
+from selfplay.training.arena import Arena, Progress
+from selfplay.training.large_arena import LargeBoard
+from selfplay.training.listed_arena import ListedBoard
+from selfplay.training.matchmaking import FINAL_SWEEP, Matchmaker, Roster
 from selfplay.training.plan import Plan
-from selfplay.training.roster import FINAL_SWEEP, Roster
-from selfplay.training.rounds import round_ends
+from selfplay.training.rounds import SWEEP_ROUNDS, round_ends, sweeping_method
 from selfplay.training.world import World
+from selfplay.training.world_arena import WorldArena
 
 _MOST_VISITS_IN_SELF_PLAY = 100
 """Self-play repeats a few lines thousands of times. If all those visits counted, an α by visits
@@ -37,7 +35,7 @@ would be too small afterwards to learn what the same lines are worth against oth
 
 
 @dataclass
-class Member:
+class LeagueMember:
     learner: Learner
     settings: Settings
     matchmaker: Matchmaker
@@ -113,7 +111,7 @@ class League:
         needed = self.roster.rows_to_refresh(index, self.round + 1)
         return arena.as_row(frozen) if needed else None
 
-    def _meet_opponents(self, member: Member, rivals: Any, until: int) -> Matches:
+    def _meet_opponents(self, member: LeagueMember, rivals: Any, until: int) -> Matches:
         learner = member.learner
         schedule = parse_schedule("self-play", member.settings.self_play, learner.settings.episodes)
         self_play = scheduled(schedule, learner.episodes)
@@ -124,7 +122,7 @@ class League:
             np.minimum(visits, _MOST_VISITS_IN_SELF_PLAY, out=visits)
         return matches
 
-    def _sweep(self, member: Member, rivals: Any, until: int) -> Matches:
+    def _sweep(self, member: LeagueMember, rivals: Any, until: int) -> Matches:
         learner, arena = member.learner, cast(ListedBoard, self.arena)
 
         def next_starts(count: int) -> Starts:
@@ -143,7 +141,7 @@ class League:
         matches: Matches,
         until: int,
         next_starts: Callable[[int], Starts],
-        method: Method | None = None,
+        method: LoopSettings | None = None,
     ) -> None:
         """In stretches, since compiled code cannot be interrupted."""
         while learner.episodes < until:
@@ -156,7 +154,7 @@ class League:
                 self.trace = self.arena.describe_last_episode(learner)
             learner.play(matches, starts, pause, method)
 
-    def _enrol(self, index: int) -> Member:
+    def _enrol(self, index: int) -> LeagueMember:
         (algorithm, settings), arena = self.plan.learners[index], self.arena
         learner = arena.enrol(algorithm, settings, [self.plan.seed, index])
         to_sweep: Ints = np.empty(0, np.int32)
@@ -179,13 +177,13 @@ class League:
         first = np.array(arena.measure(learner, frozen))
         measures = np.zeros((self.rounds + 1, *first.shape))
         measures[0] = first
-        return Member(learner, settings, matchmaker, ends, to_sweep, measures)
+        return LeagueMember(learner, settings, matchmaker, ends, to_sweep, measures)
 
     def agents(self) -> list[Any]:
         """The learners as they stand, detached from the run."""
         return [self._agent(member) for member in self.members]
 
-    def _agent(self, member: Member) -> Any:
+    def _agent(self, member: LeagueMember) -> Any:
         # A tiny budget leaves some rounds empty.
         episodes, rounds = np.unique([0, *member.round_ends[: self.round]], return_index=True)
         opponents = member.matchmaker.records()

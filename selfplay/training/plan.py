@@ -1,16 +1,99 @@
-"""What a training run is to do. The plan and nothing else decides the resulting tables."""
+"""What a training run is to do, and against whom. The plan alone decides the resulting tables."""
 
 import hashlib
+import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from selfplay.game.rules import Game
+from grid._support.errors import InputError, require_number
+from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.settings import Settings
-from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.greedy import PatternPlayer
 from selfplay.players.player import Player
-from selfplay.training.opponents import LEAGUE, Share, describe_mix
 from selfplay.training.world import World
+
+LEAGUE, SELF = "league", "self"
+_WITH_SHARE = re.compile(r"(?P<who>.+)=(?P<share>[\d.]+)(?P<percent>%?)")
+_LEAST_SHARE = 0.00999
+"""Games are dealt out in a cycle of a few hundred, which cannot honour a smaller share."""
+
+
+class Share(NamedTuple):
+    who: Any
+    """LEAGUE, SELF or a player."""
+    share: float | None
+    """Of all games. None leaves it to the league's matchmaking."""
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.who, "name", self.who))
+
+
+def read_mix(against: Any) -> list[Share]:
+    """From one opponent, a list, `{opponent: share}`, or text such as `random=0.3,self=0.7`.
+
+    The players are not looked up yet.
+    """
+    if isinstance(against, Mapping):
+        return [Share(_word(who), share) for who, share in against.items()]
+    if isinstance(against, list | tuple):
+        return [share for each in against for share in read_mix(each)]
+    if not isinstance(against, str) or os.path.isfile(against.rpartition(":")[0] or against):  # noqa: PTH113
+        return [Share(against, None)]
+    if "," in against and not Path(against).is_file():
+        return read_mix([part.strip() for part in against.split(",")])
+    if (match := _WITH_SHARE.fullmatch(against)) and match["share"].count(".") < 2:
+        share = float(match["share"].rstrip(".") or 0) / (100 if match["percent"] else 1)
+        return [Share(_word(match["who"]), share)]
+    return [Share(_word(against), None)]
+
+
+def _word(who: Any) -> Any:
+    return who.lower() if isinstance(who, str) and who.lower() in (LEAGUE, SELF) else who
+
+
+def settle_shares(mix: list[Share]) -> tuple[Share, ...]:
+    """Shares that add up to 1. What those given leave goes to the league, or evenly to the rest."""
+    given = [each.share for each in mix if each.share is not None]
+    for share in given:
+        require_number("an opponent's share", share, 1e-6, 1e9)
+    words = [each.who for each in mix if isinstance(each.who, str)]
+    if not mix or len(set(words)) < len(words):
+        raise InputError("--against needs an opponent, and takes league and self only once each")
+
+    takers = [each for each in mix if each.share is None]
+    if LEAGUE in words:  # The others without a share are its members.
+        takers = [each for each in takers if each.who == LEAGUE]
+    if takers and sum(given) >= 1:
+        raise InputError(f"the shares add up to {sum(given):g}, leaving none for {takers[0].name}")
+    total = 1 if takers else sum(given)
+    settled = []
+    for each in mix:
+        if each.share is not None:
+            each = each._replace(share=each.share / total)
+        elif each in takers:
+            each = each._replace(share=(1 - sum(given)) / len(takers))
+        if each.share is not None and each.share < _LEAST_SHARE:
+            raise InputError(
+                f"{each.name} would get {each.share:.2%} of the games; the least is 1%"
+            )
+        settled.append(each)
+    return tuple(settled)
+
+
+def describe_mix(mix: tuple[Share, ...], exactly: bool = False) -> str:
+    """In words; or `exactly`, so that the text changes whenever a player's moves do."""
+    words = []
+    for each in mix:
+        name = each.who.fingerprint if exactly and isinstance(each.who, Player) else each.name
+        words.append(
+            name if each.share in (None, 1) else f"{name}={each.share:.{12 if exactly else 3}g}"
+        )
+    return ",".join(words)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from selfplay.errors import Interrupted
 from selfplay.parallel import count_workers, deferred_interrupt, thread_pool
 from selfplay.players import agent_file
 from selfplay.players.agent import Agent
-from selfplay.storage.archive import read_archive
-from selfplay.storage.saved_options import recall, require_out_to_resume, storable
+from selfplay.storage import read_archive, recall, require_out_to_resume, storable
 from selfplay.training.checkpoint import (
     as_it_began,
     restore_checkpoint,
@@ -25,8 +24,8 @@ from selfplay.training.checkpoint import (
 )
 from selfplay.training.league import League
 from selfplay.training.plan import Plan
-from selfplay.training.world_agent import VERSION as WORLD_VERSION
-from selfplay.training.world_agent import WorldAgent, save_world_agent
+from selfplay.training.world import VERSION as WORLD_VERSION
+from selfplay.training.world import WorldAgent, save_world_agent
 
 CHECKPOINT_SECONDS = 20.0
 

@@ -1,6 +1,6 @@
 """The options of a whole run, and not of one learner. Like settings, each is declared once."""
 
-from grid._support.topics import Topic
+from grid._support.words import Topic
 from selfplay.learning.settings import DECLARED, Declaration
 
 RUN_OPTIONS = {

@@ -4,11 +4,11 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from grid import ACTIONS
-from selfplay.exact.graph import Graph
-from selfplay.game.board import Board
-from selfplay.game.rules import Game
+from selfplay.engine.board import Board
+from selfplay.engine.graph import Graph
+from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.learner import Update
-from selfplay.patterns.played_out import PlayedOutTask
+from selfplay.patterns.features import PlayedOutTask
 from selfplay.training.world import World
 
 

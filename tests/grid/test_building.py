@@ -61,7 +61,7 @@ def test_outcomes_keep_their_own_rewards_and_their_endings():
     ],
 )
 def test_faulty_functions_are_refused(start, actions, move, message, monkeypatch):
-    monkeypatch.setattr("grid.mdp.from_function.MOST_STATES", 1000)
+    monkeypatch.setattr("grid.mdp.sources.MOST_STATES", 1000)
     with pytest.raises(InputError, match=message):
         MDP.from_function(start, actions, move)
 

@@ -14,8 +14,7 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid.mdp.error_bounds import least_residual
-from grid.mdp.fast.chains import Chain, list_terms, sweep_chain
-from grid.mdp.fast.levelled_sweeps import LevelledSweeps
+from grid.mdp.fast.chains import Chain, LevelledSweeps, list_terms, sweep_chain
 from grid.mdp.model import MDP
 
 FEW_STATES = 150
@@ -23,7 +22,7 @@ FEW_STATES = 150
 _MOST_DENSE, _LEAST_MULTIGRID = 3000, 50_000
 _KRYLOV_STEPS = 50
 
-Method = Callable[[Floats, Floats, float], tuple[Floats, float]]
+LoopSettings = Callable[[Floats, Floats, float], tuple[Floats, float]]
 """From the rewards, some values and a target for their residual, to better values and theirs."""
 
 
@@ -58,7 +57,7 @@ class LinearSystem:
     def is_factorised(self) -> bool:
         return "_factors" in vars(self)
 
-    def _methods(self) -> Iterator[tuple[Method, float]]:
+    def _methods(self) -> Iterator[tuple[LoopSettings, float]]:
         """Each with the factor by which one try must cut the residual, to get another."""
         states, terms = self.mdp.states, np.sum(self.chain.last - self.chain.first)
         if states > FEW_STATES and terms <= len(self.chain.order):

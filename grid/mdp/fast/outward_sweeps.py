@@ -11,9 +11,8 @@ from grid.mdp.backup import BEST, EPSILON, TINY, state_value
 from grid.mdp.error_bounds import residual_needed, rounding
 from grid.mdp.fast.linear_systems import FEW_STATES
 from grid.mdp.model import MDP, Model
-from grid.mdp.problem import Problem
-from grid.mdp.reachability import predecessors
-from grid.mdp.routes import outward_order
+from grid.mdp.routes import outward_order, predecessors
+from grid.mdp.solutions import Problem
 
 _BACKUPS_FOR_BEST, _BACKUPS_FOR_POLICY, _BACKUPS_FOR_FEW = 300, 25, 5
 """For each state. Sweeps that have not settled by then have cost as much as the linear solves

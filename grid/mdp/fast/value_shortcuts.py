@@ -10,13 +10,11 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid.mdp.backup import BEST, TINY, sweep_states
 from grid.mdp.error_bounds import least_residual, residual_needed
-from grid.mdp.fast.chains import chain_of
-from grid.mdp.fast.levelled_sweeps import LevelledSweeps
+from grid.mdp.fast.chains import LevelledSweeps, chain_of
 from grid.mdp.fast.linear_systems import FEW_STATES, LinearSystem
 from grid.mdp.fast.outward_sweeps import OutwardSweeps, suits_outward_sweeps
-from grid.mdp.policies import one_hot
-from grid.mdp.problem import Problem
 from grid.mdp.routes import best_rewards, first_guess, outward_order
+from grid.mdp.solutions import Problem, one_hot
 from grid.mdp.value_iteration_steps import ValueSweeps
 
 _SHARE_LEFT = 0.2

@@ -91,7 +91,7 @@ def outcome(run, monkeypatch, weak, known={}):  # noqa: B006
     monkeypatch.setattr("selfplay.api.training.plot_learning_curves", lambda *_: None)
     for module in ("training", "exporting"):
         monkeypatch.setattr(f"selfplay.api.{module}.plot_cross_table", lambda *_: None)
-    monkeypatch.setattr("selfplay.show.comparison_files.plot_comparison", lambda *_: None)
+    monkeypatch.setattr("selfplay.show.comparison.plot_comparison", lambda *_: None)
     selfplay.save(weak, "start.npz")
 
     def outcome(command):

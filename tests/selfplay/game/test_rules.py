@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from selfplay import Board, Game, InputError
-from selfplay.exact import passes
-from selfplay.exact.graph import enumerate_game
-from selfplay.tables.layouts import Layout, assign_slots
+from selfplay.engine import passes
+from selfplay.engine.graph import enumerate_game
+from selfplay.tables.table import Layout, assign_slots
 from tests import plain
 
 

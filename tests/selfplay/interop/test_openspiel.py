@@ -4,7 +4,7 @@ from scipy.stats import binom
 
 import selfplay
 from selfplay import Board, Game
-from selfplay.exact.graph import enumerate_game
+from selfplay.engine.graph import enumerate_game
 
 pyspiel = pytest.importorskip("pyspiel")
 

@@ -6,8 +6,8 @@ import pytest
 import grid
 import selfplay
 from selfplay import Board, Game, InputError
-from selfplay.exact import passes
-from selfplay.exact.graph import enumerate_game
+from selfplay.engine import passes
+from selfplay.engine.graph import enumerate_game
 from tests import plain
 
 

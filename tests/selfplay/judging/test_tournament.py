@@ -9,8 +9,7 @@ from scipy.stats import ttest_1samp, ttest_rel
 
 import selfplay
 from selfplay import InputError
-from selfplay.judging.ranking import shared_ranks
-from selfplay.judging.ratings import fit_ratings, rate_against_a_panel
+from selfplay.judging.standings import fit_ratings, rate_against_a_panel, shared_ranks
 from tests import plain
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 import selfplay
 from selfplay import InputError
-from selfplay.lab import board_study
+from selfplay.lab import studies
 from selfplay.lab.statistics import Measure, differences, estimate
 from selfplay.training import presets
 
@@ -64,7 +64,7 @@ def test_the_median_interval_is_that_of_the_tables():
 
 def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
     whole = selfplay.compare(out="whole", **SMALL)
-    train, trained = board_study._train, []
+    train, trained = studies._train, []
 
     def counted(plan, seed):
         trained.append(seed)
@@ -73,7 +73,7 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(monkeypatch):
             raise KeyboardInterrupt
         return train(plan, seed)
 
-    monkeypatch.setattr(board_study, "_train", counted)
+    monkeypatch.setattr(studies, "_train", counted)
     with pytest.raises(selfplay.Interrupted, match="5 of 12"):
         selfplay.compare(out="parts", workers=1, **SMALL)
     with Path("parts/finished-runs.jsonl").open("a") as journal:
@@ -210,7 +210,7 @@ def test_a_finished_sweep_stays_until_the_one_that_replaces_it_has_ended(monkeyp
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(board_study, "_train", interrupted)
+        patch.setattr(studies, "_train", interrupted)
         with pytest.raises(selfplay.Interrupted):
             selfplay.compare("q-learning", out="c", force=True, **SMALL)
     assert {path: path.read_bytes() for path in finished} == finished

@@ -10,7 +10,7 @@ import selfplay
 from selfplay import Board, Choice
 from selfplay.learning import exploration
 from selfplay.training.league import League
-from selfplay.training.make_plan import make_plan
+from selfplay.training.planning import plan_league
 from tests import plain
 
 METHODS = {
@@ -30,7 +30,7 @@ class Bench:
     def __init__(self, algo, **options):
         if "world" not in options:
             options = {"preset": "textbook", "against": "self", "epsilon": 0.3} | options
-        self.league = League(make_plan([algo], **options))
+        self.league = League(plan_league([algo], **options))
         (member,) = self.league.members
         self.learner, arena = member.learner, self.league.arena
         self.matches = member.matchmaker.next_matches(

@@ -7,13 +7,12 @@ import pytest
 
 import selfplay
 from selfplay import Board, Game
-from selfplay.exact.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.judging.truth import true_values
-from selfplay.patterns.network import UNIT, lay_out, look_at
+from selfplay.patterns.network import UNIT, choose_shapes, lay_out, look_at
+from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.patterns.search import analyse
-from selfplay.patterns.shapes import choose_shapes
 from selfplay.patterns.tables import PatternTables
-from selfplay.players.pattern_player import PatternPlayer
+from selfplay.players.greedy import PatternPlayer
 
 
 def random_boards(game, count, seed=0):

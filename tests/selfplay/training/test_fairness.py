@@ -8,11 +8,11 @@ import pytest
 import grid
 import selfplay
 from selfplay.players.player import graph_for
-from selfplay.training.make_plan import make_plans
+from selfplay.training.planning import plan_rivals
 
 
 def settings_of(algos, **options):
-    return [plan.learners[0][1] for plan in make_plans(algos, **options)]
+    return [plan.learners[0][1] for plan in plan_rivals(algos, **options)]
 
 
 @pytest.mark.parametrize("episodes", [None, 50_000, 200_000])

@@ -8,10 +8,9 @@ import pytest
 
 import selfplay
 from selfplay import InputError
-from selfplay.training import run_league
-from selfplay.training.arenas import listed_board
+from selfplay.training import listed_arena, run_league
 from selfplay.training.league import League
-from selfplay.training.make_plan import make_plan
+from selfplay.training.planning import plan_league
 
 
 def tables(agents):
@@ -99,8 +98,8 @@ def test_one_seed_gives_one_table(monkeypatch):
 def test_learning_does_not_read_the_solver_or_the_evaluator(monkeypatch):
     options = {"episodes": 20_000, "final_sweep": True}
     expected = tables([selfplay.train(**options)])
-    monkeypatch.setattr(listed_board, "passes", None)
-    monkeypatch.setattr(listed_board.ListedBoard, "measure", lambda *_: np.zeros((2, 4)))
+    monkeypatch.setattr(listed_arena, "passes", None)
+    monkeypatch.setattr(listed_arena.ListedBoard, "measure", lambda *_: np.zeros((2, 4)))
     assert tables([selfplay.train(**options)]) == expected
 
 
@@ -109,7 +108,7 @@ def test_frozen_opponents_stay_frozen(weak):
     selfplay.train(against=weak, episodes=5000)
     assert tables([weak]) == before
 
-    league = League(make_plan(["sarsa"], episodes=100_000))
+    league = League(plan_league(["sarsa"], episodes=100_000))
     snapshots = []
     while not league.finished:
         league.play_round()

@@ -1,0 +1,63 @@
+"""One episode, update by update. Cells count from 1."""
+
+from collections.abc import Sequence
+
+from selfplay.engine.board import Board
+from selfplay.learning.settings import Settings
+from selfplay.show.screen import heading, say, table
+from selfplay.training.trace import TracedStep, TracedUpdate
+
+_MOST_ROWS = 200
+
+
+def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings) -> None:
+    heading("The episode, update by update: new = old + alpha * TD error")
+    rows = []
+    for update in updates[:_MOST_ROWS]:
+        numbers = update.old_value, update.target, update.td_error, update.alpha, update.new_value
+        *before, next_state, next_action = _where(update, settings.afterstates)
+        rows.append(
+            [
+                *before,
+                f"{update.reward:.3g}",
+                next_state,
+                next_action,
+                *(f"{n:.4f}" for n in numbers),
+            ]
+        )
+    header = ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"]
+    table(header, rows, left=(0, 1, 4))
+    remarks = {
+        "The learner had no move in it.": not updates,
+        f"... and {len(updates) - _MOST_ROWS:,} more, which the JSON has.": len(updates)
+        > _MOST_ROWS,
+        "Each board is shown after its move: that afterstate has the value.": settings.afterstates,
+        "Here r is the discounted sum of up to n rewards, and s' is n steps on.": settings.n > 1,
+        "Each TD error also moves the earlier steps, along their traces.": settings.lam > 0,
+        "Patterns share each change, so a value moves only roughly that far.": settings.patterns
+        > 0,
+    }
+    for remark in filter(remarks.get, remarks):
+        say(remark, "italic")
+
+
+def _where(update: TracedUpdate | TracedStep, afterstates: bool) -> list[str]:
+    """The seat, s, a, s' and a'."""
+    if isinstance(update, TracedStep):
+        ahead = (
+            ["end", "-"] if update.next_action is None else [update.next_state, update.next_action]
+        )
+        return ["", *(str(each).replace(" ", "") for each in (update.state, update.action, *ahead))]
+
+    def pair(board: Board | None, cell: int | None) -> list[str]:
+        if board is None or cell is None:
+            return ["end", "-"]
+        shown = board.play(cell) if afterstates else board
+        text = shown.text if board.game.enumerable else str(shown).replace(" ", "")
+        return [text, str(cell + 1)]
+
+    return [
+        update.board.to_move,
+        *pair(update.board, update.move),
+        *pair(update.next_board, update.next_move),
+    ]

@@ -1,0 +1,183 @@
+"""What the training driver needs from the place where its learners play."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
+from selfplay.engine.k_in_a_row import Game
+from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.learner import Learner
+from selfplay.learning.listed import TableFeatures
+from selfplay.learning.loop_state import FREE_CHOICE, Starts
+from selfplay.learning.settings import Settings
+from selfplay.patterns.features import PatternFeatures
+from selfplay.patterns.network import Shape, choose_shapes, lay_out
+from selfplay.patterns.tables import PatternTables
+from selfplay.players.agent import Agent, FinalSweep, History, PatternAgent, Record, Training
+from selfplay.players.greedy import PatternPlayer
+from selfplay.training.plan import Plan, describe_mix
+from selfplay.training.rounds import sweep_length
+
+
+class Progress(NamedTuple):
+    """A learner's run so far."""
+
+    settings: Settings
+    episodes: Ints
+    measures: Floats
+    """What `Arena.measure` found after each of `episodes`."""
+    opponents: dict[str, Record]
+
+
+class Arena(ABC):
+    """Rivals that do not learn are *rows* of one array: policies, or weights."""
+
+    episodes_at_once = 500_000
+    """Ctrl-C waits for the compiled loop to return, so it must never be given long to run."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    @abstractmethod
+    def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
+        """A learner that has yet to play."""
+
+    @abstractmethod
+    def count_rounds(self, settings: Settings) -> int: ...
+
+    @abstractmethod
+    def new_rows(self, learning: int) -> Any:
+        """Room for `learning` frozen learners. The plan's fixed players are numbered after them."""
+
+    @abstractmethod
+    def rivals(self, rows: Any, learner: Learner) -> Any:
+        """All of those, as the loop meets them."""
+
+    @abstractmethod
+    def starts(self, learner: Learner, episodes: int) -> Starts:
+        """Where the learner's next `episodes` begin."""
+
+    @abstractmethod
+    def freeze(self, learner: Learner) -> Any:
+        """The learner's greedy play as it stands."""
+
+    def as_row(self, frozen: Any) -> Any:
+        return frozen
+
+    @abstractmethod
+    def measure(self, learner: Learner, frozen: Any) -> Any:
+        """One point of its learning curves. No learner ever sees it."""
+
+    @abstractmethod
+    def agent(self, learner: Learner, progress: Progress) -> Any:
+        """The learner as it stands, detached from the run."""
+
+    @abstractmethod
+    def describe_last_episode(self, learner: Learner) -> list[Any]: ...
+
+    def pack(self, row: Any) -> Any:
+        """A frozen learner's row, as a checkpoint stores it."""
+        return row
+
+    def unpack(self, packed: Any) -> Any:
+        return packed
+
+
+def new_table(slot: Ints, slots: int, algorithm: Algorithm, settings: Settings) -> TableFeatures:
+    weights = np.empty((1 + algorithm.own_tables, slots))
+    weights[0] = settings.initial_value
+    weights[1:] = settings.initial_value if algorithm.own_start is None else algorithm.own_start
+    return TableFeatures(
+        slot.astype(np.int32, copy=False).view(np.uint32), weights, np.zeros(slots, np.int64)
+    )
+
+
+def preload(weights: Any, algorithm: Algorithm, values: Any) -> None:
+    """Put `values` in Q, and in those of the algorithm's own tables that start as Q does."""
+    weights[: None if algorithm.own_start is None else 1] = values
+
+
+def starts_from(state: list[int], random_openings: int = 0, share: float = 1.0) -> Starts:
+    usual = np.array([*state, FREE_CHOICE], np.int64)
+    return Starts(
+        usual, int(random_openings), float(share), np.zeros((0, len(usual)), np.int64), 0.0
+    )
+
+
+_SETTLED_ERROR_SIZE = 10
+
+
+class BoardArena(Arena):
+    def __init__(self, plan: Plan, game: Game) -> None:
+        super().__init__(plan)
+        self.game = game
+
+    def shapes(self, settings: Settings) -> tuple[Shape, ...]:
+        source = self.plan.start_from
+        if source is None:
+            return choose_shapes(self.game, settings.patterns)
+        layout = settings.patterns, settings.symmetry
+        if not isinstance(source, PatternPlayer) or layout != (
+            len(source.tables.shapes),
+            source.symmetric,
+        ):
+            raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
+        return source.tables.shapes
+
+    def new_patterns(
+        self, positions: Any, algorithm: Algorithm, settings: Settings
+    ) -> PatternFeatures:
+        """`positions` has the marks of each state and the cell of each move."""
+        network, slots = lay_out(self.game, self.shapes(settings), settings.symmetry)
+        size = 1 + algorithm.own_tables, 2, slots
+        if algorithm.own_start is not None:
+            raise InputError("on patterns, an algorithm's own tables cannot choose their start")
+        features = PatternFeatures(
+            positions.x_marks,
+            positions.o_marks,
+            positions.cell,
+            network.for_one_thread(),
+            settings.rewards,
+            np.zeros(size, np.int32),
+            np.zeros((*size, 2), np.float32),
+            np.zeros(2, bool),
+            np.zeros((size[0], self.game.cells)),
+            np.zeros((self.game.cells, 2), np.int64),
+        )
+        if source := self.plan.start_from:
+            preload(features.weights, algorithm, source.tables.weights)
+            # Weights that have been learned count as settled, or the first errors would upset them.
+            features.errors[..., 1] = _SETTLED_ERROR_SIZE * (features.weights != 0)
+        return features
+
+    def pattern_tables(self, learner: Learner) -> PatternTables:
+        settings, weights = learner.settings, learner.features.weights[0].copy()
+        shapes = self.shapes(settings)
+        return PatternTables(self.game, shapes, settings.symmetry, weights, settings.rewards)
+
+    def agent(self, learner: Learner, progress: Progress) -> Agent:
+        plan, settings, name = self.plan, progress.settings, learner.algorithm.name
+        history, sweep = FinalSweep.after(
+            History(progress.episodes, progress.measures),
+            plan.seats,
+            settings.episodes,
+            settings.episodes + sweep_length(self.game, settings),
+        )
+        training = Training(
+            name,
+            settings,
+            plan.seed,
+            describe_mix(plan.against),
+            min(learner.episodes, settings.episodes),
+            progress.opponents,
+            plan.start_from and plan.start_from.name,
+            sweep,
+        )
+        return self.recorded(learner, training, history)
+
+    def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
+        tables = self.pattern_tables(learner)
+        return PatternAgent(training.algo, tables, self.plan.seats, training, history)

@@ -1,1 +1,0 @@
-"""Where a league plays: a board that can be listed, a board that cannot, or a world."""

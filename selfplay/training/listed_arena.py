@@ -1,0 +1,168 @@
+"""A board of up to 16 cells. Every position is listed, so rivals are policies and curves exact."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
+from grid._support.jit import kernel
+from selfplay.engine import passes
+from selfplay.engine.graph import Graph, enumerate_game
+from selfplay.engine.k_in_a_row import Game
+from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.learner import Learner
+from selfplay.learning.listed import GraphTask, Policies, TableFeatures
+from selfplay.learning.loop_state import Q, Starts
+from selfplay.learning.settings import Settings
+from selfplay.players.agent import Agent, History, TableAgent, Training
+from selfplay.players.greedy import TablePlayer, greedy_policy
+from selfplay.tables.table import Layout, Slots, Table, assign_slots
+from selfplay.training.arena import BoardArena, new_table, preload, starts_from
+from selfplay.training.plan import Plan
+from selfplay.training.planning import ASSUMED_VISITS
+from selfplay.training.rounds import LONGEST_ROUND, count_rounds, sweep_length
+from selfplay.training.trace import TracedUpdate, trace_on_graph
+
+_SLOW_TO_MEASURE = 10_000_000
+"""In moves: a graph past this takes about a second for each point of a curve."""
+
+
+class ListedBoard(BoardArena):
+    def __init__(self, plan: Plan, game: Game) -> None:
+        super().__init__(plan, game)
+        symmetric = [settings.symmetry for _, settings in plan.learners]
+        symmetric += [player.symmetric for player in plan.fixed_players]
+        self.graph = enumerate_game(game, all(symmetric))
+        self._fixed = np.empty((len(plan.fixed_players), self.graph.moves), np.float32)
+        for row, player in zip(self._fixed, plan.fixed_players, strict=True):
+            row[:] = player.policy(self.graph)
+
+    def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
+        features: Any
+        if settings.patterns:
+            features = self.new_patterns(self.graph, algorithm, settings)
+        else:
+            slots = self._slots(settings)
+            features = new_table(slots.of_move, len(slots.keys), algorithm, settings)
+            if self.plan.start_from:
+                self._start_from(self.plan.start_from, features, algorithm, settings)
+        cells = self.game.cells
+        return Learner(task_of(self.graph), features, algorithm, settings, seed, cells, cells)
+
+    def _slots(self, settings: Settings) -> Slots:
+        return assign_slots(self.graph, Layout(settings.afterstates, settings.symmetry))
+
+    def _start_from(
+        self, source: Any, table: TableFeatures, algorithm: Algorithm, settings: Settings
+    ) -> None:
+        """Each slot gets the mean of what the source knows about its moves."""
+        if not isinstance(source, TablePlayer) or settings.symmetry > source.symmetric:
+            raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
+        theirs = assign_slots(self.graph, source.table.layout)
+        visits = np.zeros(len(theirs.keys))
+        known = np.isin(theirs.keys, source.table.keys)
+        stored_visits = getattr(source, "visits", None)
+        if stored_visits is None:
+            visits[known] = ASSUMED_VISITS
+        else:
+            visits[known] = stored_visits[np.isin(source.table.keys, theirs.keys)]
+        weight, value = visits[theirs.of_move], source.table.lookup(theirs.keys)[theirs.of_move]
+        # The first of a slot's values is the base, so that equal values come through exactly.
+        values, used = table.weights[Q].copy(), weight > 0
+        values[table.slot[used]] = value[used]
+        total = np.bincount(table.slot, weight, len(values))
+        values += np.bincount(table.slot, weight * (value - values[table.slot])) / np.maximum(
+            total, 1
+        )
+        preload(table.weights, algorithm, values)
+        table.visits[:] = np.ceil(total / np.bincount(table.slot))
+
+    def count_rounds(self, settings: Settings) -> int:
+        episodes = settings.episodes + sweep_length(self.game, settings)
+        if settings.final_sweep and self.graph.moves > _SLOW_TO_MEASURE // 10:
+            return count_rounds(episodes, few=True, longest=10 * LONGEST_ROUND)
+        # Against fixed opponents, rounds only serve the learning curve.
+        few = not self.plan.in_league and self.graph.moves > _SLOW_TO_MEASURE
+        return count_rounds(episodes, few, 50_000 if settings.patterns else None)
+
+    def new_rows(self, learning: int) -> Ints:
+        return np.empty((learning, self.graph.moves), np.uint8)
+
+    def rivals(self, rows: Ints, learner: Learner) -> Policies:
+        return Policies(rows, self._fixed)
+
+    def starts(self, learner: Learner, episodes: int) -> Starts:
+        return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
+
+    def moves_to_sweep(self, learner: Learner) -> Ints:
+        """One move for each slot, from the last ply back to the first."""
+        table = learner.features
+        move_of_slot = np.empty(len(table.visits), np.int32)
+        move_of_slot[table.slot] = np.arange(self.graph.moves, dtype=np.int32)
+        move_of_slot.sort()
+        return move_of_slot[::-1]
+
+    def starts_at(self, moves: Ints) -> Starts:
+        """Each episode begins with the next of `moves`."""
+        states = self.graph.first_move.searchsorted(moves, side="right") - 1
+        listed = np.column_stack([states, moves - self.graph.first_move[states]]).astype(np.int64)
+        return starts_from([0])._replace(listed=listed, listed_share=1.0)
+
+    def freeze(self, learner: Learner) -> Floats:
+        if learner.settings.patterns:
+            return greedy_policy(self.pattern_tables(learner), self.graph)
+        return self.graph.greedy(learner.features.weights[Q], self._slots(learner.settings).of_move)
+
+    def as_row(self, frozen: Floats) -> Ints:
+        row = np.empty(len(frozen), np.uint8)
+        _count_ties(frozen, row)
+        return row
+
+    def best_response(self, row: Ints) -> Ints:
+        policy = self.graph.greedy(row)
+        return self.as_row(passes.best_response(self.graph, policy))
+
+    def measure(self, learner: Learner, frozen: Floats) -> list[tuple[float, ...]]:
+        return passes.curve_point(self.graph, frozen)
+
+    def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
+        if training.settings.patterns:
+            return super().recorded(learner, training, history)
+        settings, features, slots = (
+            training.settings,
+            learner.features,
+            self._slots(training.settings),
+        )
+        kept = (features.visits > 0) & np.isin(slots.seat, self.plan.seats, kind="table")
+        layout = Layout(settings.afterstates, settings.symmetry)
+        keys = slots.keys if kept.all() else slots.keys[kept]
+        table = Table(
+            self.game, layout, keys, features.weights[Q][kept], float(settings.initial_value)
+        )
+        visits = np.empty(len(kept), np.uint16)
+        np.minimum(features.visits, np.iinfo(visits.dtype).max, out=visits, casting="unsafe")
+        return TableAgent(training.algo, table, self.plan.seats, training, history, visits[kept])
+
+    def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
+        return trace_on_graph(self.graph, list(learner.last_updates()))
+
+    def pack(self, row: Ints) -> Any:
+        return np.packbits(row > 0)  # It is greedy, so knowing which moves it plays is enough.
+
+    def unpack(self, packed: Any) -> Ints:
+        return self.as_row(self.graph.greedy(np.unpackbits(packed, count=self.graph.moves)))
+
+
+@lru_cache(maxsize=2)
+def task_of(graph: Graph) -> GraphTask:
+    first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
+    # A game pays only at its end. Zeros that are never written take no memory.
+    return GraphTask(first_move, graph.seat, successor, np.zeros(graph.moves), graph.outcome)
+
+
+@kernel
+def _count_ties(policy: Floats, ties: Ints) -> None:
+    for move, chance in enumerate(policy):
+        ties[move] = int(1 / chance + 0.5) if chance > 0 else 0
