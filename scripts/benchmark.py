@@ -9,7 +9,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, functions, large_boards, learning, planning, release, tables
+from benchmarks import (
+    commands,
+    functions,
+    large_boards,
+    learning,
+    own_games,
+    planning,
+    release,
+    tables,
+)
 
 PARTS = {
     "rates": learning.learning_and_judging,
@@ -20,6 +29,7 @@ PARTS = {
     "connect-four": large_boards.connect_four,
     "strong": large_boards.strong_connect_four,
     "other-boards": large_boards.other_boards,
+    "own-games": own_games.run,
     "planning": planning.run,
     "commands": commands.run,
     "functions": functions.run,

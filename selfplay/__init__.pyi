@@ -1,16 +1,15 @@
 from .api.comparing import compare, predict
 from .api.exporting import export, save_tournament
+from .api.tournament import tournament
 from .api.training import league, train
 from .cli.terminal_game import play
 from .diagnosis.diagnose import Diagnosis, diagnose
-from .engine.board import Board
-from .engine.boards import boards
+from .engine.board import Board, boards
 from .engine.k_in_a_row import Game
 from .errors import InputError, Interrupted
 from .judging.explaining import Explanation, explain
-from .judging.league_result import LeagueResult
 from .judging.learning_curve import LearningCurve
-from .judging.tournament import Tournament, tournament
+from .judging.tournament import LeagueResult, Tournament
 from .judging.verdicts import Evaluation, SeatReport, evaluate
 from .lab.comparison import Comparison
 from .learning.algorithms import find_algorithm

@@ -101,6 +101,7 @@ class _Newer(Exception):
 
 
 RUNS = Path("runs")
+_CODE = re.compile(r"\.py(:|$)", re.IGNORECASE)
 _NOT_TEXT = re.compile(
     r"true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ ]?\d+", re.IGNORECASE
 )
@@ -139,6 +140,15 @@ def as_text(name: str) -> str:
     return name if name[:1].isalpha() and not _NOT_TEXT.fullmatch(name) else f"'{name}"
 
 
+def csv_field(value: object) -> str:
+    """Quoted, and guarded only if a spreadsheet would run it as a formula."""
+    text = str(value)
+    if isinstance(value, int | float):
+        return text
+    guard = "'" * (text[:1] in tuple("=+-@") and not text[1:].isdigit())
+    return '"' + guard + text.replace('"', '""') + '"'
+
+
 def write_json(path: Path, result: object, force: bool) -> None:
     with atomic_write(path, force) as file:
         file.write(to_json(result).encode())
@@ -153,7 +163,7 @@ def storable(options: dict[str, Any]) -> dict[str, Any]:
             return is_data(list(value.items()))
         if isinstance(value, list | tuple):
             return all(map(is_data, value))
-        return isinstance(value, int | float | str) and ".py:" not in str(value).lower()
+        return isinstance(value, int | float | str) and not _CODE.search(str(value))
 
     given = {name: plain(value) for name, value in options.items() if value is not None}
     return {name: value if is_data(value) else None for name, value in given.items()}

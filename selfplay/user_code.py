@@ -13,6 +13,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 
 from grid._support.errors import InputError
@@ -71,12 +72,17 @@ def _scratch_folder() -> "TemporaryDirectory[str]":
 
 
 def run_file(path: Path, name: str, shown_as: str, as_main: bool = False) -> Callable[..., Any]:
-    """The function `name` that the file defines.
+    """The function `name` that the file defines."""
+    function = vars(run_module(path, path.stem.replace(".", "_"), shown_as, as_main)).get(name)
+    if not callable(function):
+        raise InputError(f"{shown_as} defines no function {name!r}")
+    return function  # type: ignore[no-any-return]
 
-    The file becomes a module under its own name, since pickle, Numba's cache and process pools
+
+def run_module(path: Path, module_name: str, shown_as: str, as_main: bool = False) -> ModuleType:
+    """The file becomes a module under its own name, since pickle, Numba's cache and process pools
     all find functions by that. `as_main` also finds what was pickled while it ran as a script.
     """
-    module_name = path.stem.replace(".", "_")
     while module_name in sys.modules and _places(sys.modules[module_name]) != [str(path.resolve())]:
         module_name += "_"
     spec = spec_from_file_location(
@@ -91,10 +97,7 @@ def run_file(path: Path, name: str, shown_as: str, as_main: bool = False) -> Cal
         exec(compile(path.read_bytes(), str(spec.origin), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{shown_as} failed to load: {describe_failure(error)}") from error
-    function = vars(module).get(name)
-    if not callable(function):
-        raise InputError(f"{shown_as} defines no function {name!r}")
-    return function  # type: ignore[no-any-return]
+    return module
 
 
 @contextmanager

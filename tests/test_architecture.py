@@ -1,8 +1,12 @@
 """Imports point down the layers of docs/architecture.md."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
+from pkgutil import resolve_name
+
+from grid._support.shown import View
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -11,13 +15,12 @@ LAYERS = [
     ["grid.worlds"],
     ["grid.show"],
     ["grid"],
-    ["selfplay.errors", "selfplay.user_code", "selfplay.parallel"],
+    ["selfplay.errors", "selfplay.user_code", "selfplay.parallel", "selfplay.games"],
     ["selfplay.engine", "selfplay.learning"],
     ["selfplay.patterns", "selfplay.storage"],
     ["selfplay.tables"],
     ["selfplay.players"],
-    ["selfplay.training"],
-    ["selfplay.judging"],
+    ["selfplay.training", "selfplay.judging"],
     ["selfplay.lab", "selfplay.diagnosis", "selfplay.interop"],
     ["selfplay.show"],
     ["selfplay.api"],
@@ -61,3 +64,11 @@ def test_every_import_points_down():
 def test_no_modules_import_each_other():
     order = TopologicalSorter({module: imports_of(module) for module in MODULES}).static_order()
     assert len(list(order)) == len(MODULES) > 50
+
+
+def test_every_result_names_a_view_that_exists_in_show():
+    """A result names its view as text, which the tests above cannot see."""
+    texts = "".join(path.read_text(encoding="utf-8") for path in MODULES.values())
+    views = re.findall(r'view="([\w.]+:\w+)"', texts)
+    assert len(views) > 10
+    assert all(".show." in view and issubclass(resolve_name(view), View) for view in views)

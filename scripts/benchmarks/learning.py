@@ -18,10 +18,9 @@ _SOLVE_4X4 = """
 import time
 from selfplay import Game
 from selfplay.engine import passes
-from selfplay.engine import graph
-passes.minimax(graph.enumerate_game(Game(), True))  # Loads the compiled code.
+passes.minimax(Game().graph(True))  # Loads the compiled code.
 started = time.perf_counter()
-passes.minimax(graph.enumerate_game(Game(4, 4, 4), True))
+passes.minimax(Game(4, 4, 4).graph(True))
 print(time.perf_counter() - started)
 """
 

@@ -40,11 +40,12 @@ def value_iteration_seconds() -> float:
 class TunedLearner:
     """Two `QLearner`s in self-play, with ε 0.5 and α 0.3."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, game: str = "tic_tac_toe") -> None:
         np.random.seed(seed)  # noqa: NPY002 (QLearner draws from NumPy's global generator.)
-        self.environment = rl_environment.Environment("tic_tac_toe")
+        self.environment = rl_environment.Environment(game)
+        actions = self.environment.action_spec()["num_actions"]
         self.agents: list[Any] = [
-            tabular_qlearner.QLearner(seat, 9, 0.3, rl_tools.ConstantSchedule(0.5))
+            tabular_qlearner.QLearner(seat, actions, 0.3, rl_tools.ConstantSchedule(0.5))
             for seat in (0, 1)
         ]
 

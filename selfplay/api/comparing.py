@@ -7,11 +7,11 @@ from typing import Any, cast
 from grid import load_policy, random_policy
 from grid._support.errors import require_choice
 from grid.mdp.solutions import as_probabilities
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.game import Rules
 from selfplay.lab.comparison import Comparison
 from selfplay.lab.experiment import ExperimentOptions, Journal, open_journal, run_experiment
 from selfplay.lab.studies import board_study, control_study, prediction_study
-from selfplay.lab.variants import is_swept, list_variants
+from selfplay.lab.variants import list_variants
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
     PATTERN_ALGORITHMS,
@@ -22,18 +22,19 @@ from selfplay.learning.algorithms import (
     split_settings,
 )
 from selfplay.learning.catalogue import PREDICTORS
-from selfplay.learning.settings import plain
 from selfplay.show.comparison import save_comparison
-from selfplay.training.planning import plan_league
+from selfplay.training.planning import shorter_if_large
 from selfplay.training.presets import Presets
+from selfplay.training.run_options import listing_options
 from selfplay.training.world import WORLD_OPTIONS, World, open_world
 from selfplay.user_code import is_function_reference
 
-_SMALL_BOARD_EPISODES = 100_000
+_SMALL_GAME, _SMALL_BOARD_EPISODES = 3**9, 100_000
 """`train`'s million is for the last decimal; who learns faster shows much sooner."""
 _LARGE_BOARD_SEEDS = 5
 
 
+@listing_options
 def compare(
     algos: Sequence[AlgorithmLike] | None = None, *, world: Any = None, **options: Any
 ) -> Comparison:
@@ -43,16 +44,11 @@ def compare(
     `concurrent.futures` `executor`, or to the Dask `scheduler` at an address.
     """
     journal, given = open_journal({"algos": as_list(algos) or None, "world": world, **options})
-    defaults: Sequence[str] = LEAGUE_ALGORITHMS
     if given.get("world") is not None:
-        given["world"], defaults = (
-            _world_in(given.pop("world"), given, journal),
-            ("sarsa", "q-learning"),
-        )
-    elif _uses_patterns(given):
-        defaults = PATTERN_ALGORITHMS
-    algorithms = [find_algorithm(algo) for algo in as_list(given.pop("algos", None)) or defaults]
-    return _run(algorithms, given, journal)
+        given["world"] = _world_in(given.pop("world"), given, journal)
+    return _run(
+        [find_algorithm(algo) for algo in as_list(given.pop("algos", None))], given, journal
+    )
 
 
 def predict(
@@ -75,15 +71,6 @@ def predict(
     return _run(list(map(_find_predictor, algos)), given, journal)
 
 
-def _uses_patterns(options: dict[str, Any]) -> bool:
-    """Whether the first variant does."""
-    first: dict[str, Any] = {}
-    for name in ("game", "gravity", "misere", "patterns", "start_from"):
-        value = plain(options.get(name))
-        first[name] = next(iter(value), None) if is_swept(name, value) else value
-    return plan_league(["sarsa"], episodes=1, **first).learners[0][1].patterns > 0
-
-
 def _world_in(world: Any, options: dict[str, Any], journal: Journal | None) -> World:
     """Open it once for all variants, taking its options out of `options`."""
     if journal and journal.version == 1:  # Then an environment's own step limit was not used.
@@ -104,17 +91,21 @@ def _run(
 ) -> Comparison:
     how = {name: options.pop(name) for name in ExperimentOptions.__annotations__ if name in options}
     presets, resuming = (journal.presets, bool(journal.finished)) if journal else (Presets(), False)
-    variants, swept = list_variants(algorithms, options, presets, resuming)
+
+    def usual(task: Rules | World, patterns: bool) -> dict[str, Any]:
+        if isinstance(task, World):
+            return {"algos": ("sarsa", "q-learning")}
+        is_small = task.enumerable and task.size <= _SMALL_GAME and options.get("preset") is None
+        budget = (
+            {"episodes": _SMALL_BOARD_EPISODES} if is_small else shorter_if_large(task, options)
+        )
+        return budget | {"algos": PATTERN_ALGORITHMS if patterns else LEAGUE_ALGORITHMS}
+
+    variants, swept = list_variants(algorithms, options, usual, presets, resuming)
     task = variants[0].plan.task
-    if isinstance(task, Game):
-        shorter: dict[str, Any] = {}
-        if not task.enumerable:
-            how["seeds"] = _LARGE_BOARD_SEEDS if how.get("seeds") is None else how["seeds"]
-            shorter = {"preset": "quick"}
-        elif task.cells <= 9:
-            shorter = {"episodes": _SMALL_BOARD_EPISODES}
-        if shorter and options.get("episodes") is None and options.get("preset") is None:
-            variants, swept = list_variants(algorithms, options | shorter, presets, True)
+    if isinstance(task, Rules):
+        if not task.enumerable and how.get("seeds") is None:
+            how["seeds"] = _LARGE_BOARD_SEEDS
         study = board_study(task, [variant.plan for variant in variants])
     else:
         make_study = control_study if task.followed is None else prediction_study

@@ -12,12 +12,13 @@ from grid._support.shown import Row
 from selfplay.diagnosis.diagnose import read_meant
 from selfplay.diagnosis.symptoms import Symptom
 from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.lookup import GameLike
 from selfplay.judging.tournament import Tournament
 from selfplay.players.greedy import TablePlayer, as_table_player
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.show.feedback_pages import save_feedback, symptoms_by_name
 from selfplay.show.tournament import plot_cross_table
-from selfplay.storage import as_text, write_csv, write_json
+from selfplay.storage import as_text, csv_field, write_csv, write_json
 from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 TOURNAMENT_FILES = ("standings.csv", "games.csv", "tournament.json", "cross-table.png")
@@ -30,7 +31,7 @@ def export(
     *,
     afterstates: bool = False,
     force: bool = False,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> int:
@@ -51,9 +52,12 @@ def _write_table(player: TablePlayer, path: PathLike, afterstates: bool, force: 
         file.write(b"board,value\n" if afterstates else b"board,move,value\n")
         for start in range(0, len(moves), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            boards, cells = graph.texts(positions[moves[part]]), graph.cell[moves[part]] + 1
+            boards, played = graph.texts(positions[moves[part]]), graph.own_moves(moves[part])
+            played = list(map(graph.game.move_as_data, played))
+            if not isinstance(graph.game, Game):  # Marks and cells never need quoting.
+                boards, played = list(map(csv_field, boards)), list(map(csv_field, played))
             row = "{0},{2!r}\n" if afterstates else "{0},{1},{2!r}\n"
-            lines = map(row.format, boards, cells.tolist(), values[part].tolist())
+            lines = map(row.format, boards, played, values[part].tolist())
             file.write("".join(lines).encode())
     return len(moves)
 

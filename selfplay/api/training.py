@@ -3,36 +3,73 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack, overload
 
 from grid._support.errors import InputError, require_whole
 from grid._support.files import PathLike, check_output
-from selfplay.engine.k_in_a_row import Game
-from selfplay.judging.league_result import LeagueResult, judge_league
+from selfplay.api.tournament import tournament
+from selfplay.engine.game import Rules
+from selfplay.judging.tournament import LeagueResult
+from selfplay.judging.verdicts import evaluate
 from selfplay.learning.algorithms import (
     LEAGUE_ALGORITHMS,
     PATTERN_ALGORITHMS,
     AlgorithmLike,
     as_list,
 )
+from selfplay.players.agent import Agent
+from selfplay.players.built_in import BUILT_IN, built_in_names
 from selfplay.show.tournament import plot_cross_table
 from selfplay.show.training import plot_learning_curves
 from selfplay.training.plan import Plan
 from selfplay.training.planning import plan_league
-from selfplay.training.run_league import Destination, run_league
+from selfplay.training.run_league import Callback, Destination, run_league
+from selfplay.training.run_options import TrainingInAWorld, TrainingOptions, listing_options
+from selfplay.training.world import WorldAgent
 
 
+@overload
+def train(
+    algo: AlgorithmLike | None = ...,
+    *,
+    world: None = ...,
+    out: PathLike | None = ...,
+    force: bool = ...,
+    resume: bool = ...,
+    trace: bool | int = ...,
+    snapshots: bool = ...,
+    progress: bool = ...,
+    callback: Callback | None = ...,
+    **options: Unpack[TrainingOptions],
+) -> Agent: ...
+@overload
+def train(
+    algo: AlgorithmLike | None = ...,
+    *,
+    world: object,
+    out: PathLike | None = ...,
+    force: bool = ...,
+    resume: bool = ...,
+    trace: bool | int = ...,
+    snapshots: bool = ...,
+    progress: bool = ...,
+    callback: Callback | None = ...,
+    **options: Unpack[TrainingInAWorld],
+) -> WorldAgent: ...
+@listing_options
 def train(
     algo: AlgorithmLike | None = None,
     *,
+    world: object = None,
     out: PathLike | None = None,
     force: bool = False,
     resume: bool = False,
     trace: bool | int = False,
     snapshots: bool = False,
     progress: bool = False,
+    callback: Callback | None = None,
     **options: Any,
-) -> Any:
+) -> Agent | WorldAgent:
     """Train one `Agent`, by default with SARSA, in both seats, against the league.
 
     On a large board the default is Q-learning on patterns, against itself.
@@ -40,9 +77,10 @@ def train(
     With a `world`, which is a map, a `grid.MDP` or a Gymnasium environment, the result is a
     `WorldAgent`. `algo` is a name or your own rule. `trace` records the updates of the last
     episode, or of the one with that number. With `out` the agent is saved there, even on Ctrl-C.
+    After each round, `callback` is given a dict of that round's measurements.
     """
     destination = Destination.at(out and f"{out}.checkpoint", force, resume)
-    given = {"algo": algo, "snapshots": snapshots or None, **options}
+    given = {"algo": algo, "world": world, "snapshots": snapshots or None, **options}
     plan, given = _plan(given, "algo", (["sarsa"], ["q-learning"]), destination)
     traced = plan.episodes if trace is True else None if trace is False else trace
     if traced is not None:
@@ -54,10 +92,13 @@ def train(
     if destination:
         destination.check(paths)
 
-    with run_league(plan, destination, paths, given, progress, None, traced, history) as agents:
-        return agents[0]
+    run = run_league(plan, destination, paths, given, progress, None, traced, history, callback)
+    with run as agents:
+        trained: Agent | WorldAgent = agents[0]
+        return trained
 
 
+@listing_options
 def league(
     algos: Sequence[AlgorithmLike] | None = None,
     *,
@@ -67,13 +108,15 @@ def league(
     workers: int | None = None,
     snapshots: bool = False,
     progress: bool = False,
-    **options: Any,
+    callback: Callback | None = None,
+    **options: Unpack[TrainingOptions],
 ) -> LeagueResult:
     """Train several learners together, by default SARSA, Q-learning and afterstate SARSA.
 
     `episodes` is shared among them. With `out`, agents and pictures are saved in that folder.
+    After each round, `callback` is given a dict of measurements for each learner.
     """
-    if options.get("world") is not None:
+    if dict(options).get("world") is not None:
         raise InputError("a league plays a board game; in a world, use train or compare")
     folder = Path(out) if out else None
     destination = Destination.at(folder and folder / "league.checkpoint", force, resume)
@@ -87,12 +130,31 @@ def league(
         destination.check(tables + pictures)
         replace = destination.may_replace
 
-    with run_league(plan, destination, tables, given, progress, workers, None, history) as agents:
-        result = judge_league(plan, agents, tables + pictures)
+    run = run_league(plan, destination, tables, given, progress, workers, None, history, callback)
+    with run as agents:
+        result = _judge_league(plan, agents, tables + pictures)
         if pictures:
             plot_learning_curves(agents, pictures[0], replace)
             plot_cross_table(result.tournament, pictures[1], replace)
     return result
+
+
+def _judge_league(plan: Plan, agents: list[Agent], files: list[Path]) -> LeagueResult:
+    """The agents meet each other, their fixed opponents and the built-in players."""
+    game = agents[0].game
+    built_in = built_in_names(game)
+    if len(plan.seats) == 1 and len(agents) > 1:
+        built_in = []  # Agents of one seat meet these anyway, without being ranked among them.
+    fixed = [
+        each
+        for each in plan.fixed_players
+        if each.name not in BUILT_IN and each.seats == plan.seats
+    ]
+    result = tournament([*agents, *fixed, *built_in])
+    result.notes.extend(note for note in plan.notes if note not in result.notes)
+    return LeagueResult(
+        agents, list(map(evaluate, agents)), result, files, sum(agent.seconds for agent in agents)
+    )
 
 
 def _plan(
@@ -108,9 +170,8 @@ def _plan(
     everything = destination.with_saved_options(given) if destination else given
     options = {name: value for name, value in everything.items() if name not in (key, "snapshots")}
     resuming = bool(destination and destination.resuming)
-    plan = plan_league(as_list(everything.get(key)) or usual[0], resuming, **options)
-    if not everything.get(key) and plan.learners[0][1].patterns:
-        plan = plan_league(usual[1], resuming, **options)
+    algos = as_list(everything.get(key))
+    plan = plan_league(algos, options, lambda _, patterns: {"algos": usual[patterns]}, resuming)
     return destination.as_it_began(plan, given) if destination else plan, everything
 
 
@@ -119,7 +180,7 @@ def _snapshot_folder(
 ) -> Path | None:
     if not given.get("snapshots"):
         return None
-    if not destination or not isinstance(plan.task, Game):
+    if not destination or not isinstance(plan.task, Rules):
         raise InputError("snapshots are agent files, so they need out and a board game")
     if any(folder.glob("*.npz")) and not destination.resuming:
         raise InputError(

@@ -156,9 +156,8 @@ def tournament(
     each entrant gets a page of feedback.
     """
     from selfplay.api import exporting
+    from selfplay.api.tournament import names_an_algorithm, tournament
     from selfplay.diagnosis.diagnose import read_meant
-    from selfplay.judging import tournament
-    from selfplay.judging.entrants import names_an_algorithm
     from selfplay.players.built_in import BUILT_IN
     from selfplay.show.tournament import show_tournament
 
@@ -170,7 +169,7 @@ def tournament(
     read_meant(**meant, step_reward=step_reward)
     with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
-        result = tournament.tournament(
+        result = tournament(
             entrants,
             openings=openings,
             seeds=seeds,

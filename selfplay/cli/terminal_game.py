@@ -5,26 +5,41 @@ import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import reduce
+from itertools import accumulate
 from threading import Thread
 from typing import Unpack
 
 import numpy as np
-from rich.text import Text
 
 from grid._support.errors import InputError, require_choice, require_seed
 from grid._support.terminal import command_line
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import SEAT_NAMES, TIC_TAC_TOE, Game, O, X
+from selfplay.engine.game import SEAT_NAMES, Move, O, Rules, X
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE
+from selfplay.engine.lookup import GameLike, find_game
 from selfplay.engine.passes import sign
-from selfplay.judging.truth import losing_ply, true_values
+from selfplay.judging.explaining import losing_ply, true_values
 from selfplay.judging.verdicts import RESULT_NAMES
 from selfplay.parallel import PATIENCE
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.built_in import BuiltInPlayer
-from selfplay.players.lookup import PlayerLike, is_table, opened_players, refuse_idle_options
+from selfplay.players.lookup import (
+    Kind,
+    PlayerLike,
+    opened_players,
+    parse_player,
+    refuse_idle_options,
+)
 from selfplay.players.player import Player
 from selfplay.players.search_player import SearchPlayer, tables_to_search_with
-from selfplay.show.boards import draw_board, list_moves, move_name, parse_move
+from selfplay.show.boards import (
+    aim_of,
+    how_to_move,
+    list_moves,
+    show_position,
+    show_values,
+)
 from selfplay.show.screen import say, say_verbatim
 from selfplay.tables.options import PlayerOptions, ReadingKeywords
 
@@ -34,7 +49,7 @@ def play(
     *,
     seat: str | None = None,
     difficulty: str = "hard",
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     seed: int | None = None,
     **options: Unpack[ReadingKeywords],
@@ -44,14 +59,15 @@ def play(
     require_choice("your seat", (seat or "x").lower(), SEAT_NAMES)
     require_seed(seed or 0)
     reading = PlayerOptions(**options)
-    if seat and is_table(player):
+    candidates = [] if player is None else [parse_player(player)]
+    if seat and any(each.kind is Kind.TABLE for each in candidates):
         reading = replace(reading, seat={"x": "o", "o": "x"}[seat.lower()])
-    refuse_idle_options(reading, [player])
+    refuse_idle_options(reading, candidates)
     session = None
     with suppress(EOFError, KeyboardInterrupt), ExitStack() as stack:
         if player is None:
             opponent = _train_opponent(
-                Game.parse(game or TIC_TAC_TOE, misere, bool(reading.gravity)), seed
+                find_game(game or TIC_TAC_TOE, misere, bool(reading.gravity)), seed
             )
         else:
             (opponent,) = stack.enter_context(opened_players([player], game, misere, reading, seed))
@@ -65,7 +81,7 @@ def play(
     say(f"\nBye. {session.score() if session and session.results else ''}".rstrip())
 
 
-def _train_opponent(game: Game, seed: int | None) -> Player:
+def _train_opponent(game: Rules, seed: int | None) -> Player:
     from selfplay.api.training import train
 
     say("Training an agent for you...")
@@ -90,12 +106,10 @@ class Session:
     ) -> None:
         self.opponent, self.human = opponent, human
         self._set_difficulty(difficulty)
-        self._help = (
-            f"Type {'a column' if opponent.game.gravity else 'a move (5 or b2)'}, or: {COMMANDS}."
-        )
+        self._help = f"Type {how_to_move(opponent.game)}, or: {COMMANDS}."
         self.random = random
         self.results: Counter[int] = Counter()
-        self.cells: list[int] = []
+        self.played: list[Move] = []
         # The solver warms up while the person thinks, so that hints come at once.
         self._solver = Thread(target=self._warm_up, daemon=True)
 
@@ -113,16 +127,16 @@ class Session:
 
     def run(self) -> None:
         game = self.opponent.game
-        say(f"{game.k} in a row {'loses' if game.misere else 'wins'}. {self._help}")
+        say(f"{aim_of(game)}. {self._help}")
         while True:
-            if not self.cells:
+            if not self.played:
                 say(
                     f"\nYou are {'XO'[self.human]} against {self.opponent.name} "
                     f"({self.difficulty})."
                 )
             result = self._play_game()
             if self._ask_for_rematch():
-                self.cells = []
+                self.played = []
             else:
                 self.results[result] -= 1
                 self._undo()
@@ -132,21 +146,25 @@ class Session:
         return f"Score: you {won}, {self.opponent.name} {lost}, drawn {drawn}."
 
     def board(self, plies: int | None = None) -> Board:
-        board = Board(self.opponent.game)
-        for cell in self.cells[:plies]:
-            board = board.play(cell)
-        return board
+        return reduce(Board.play, self.played[:plies], Board(self.opponent.game))
+
+    def _plies_of(self, seat: int) -> list[int]:
+        boards = list(accumulate(self.played, Board.play, initial=Board(self.opponent.game)))
+        return [ply for ply, board in enumerate(boards[:-1]) if board.seat == seat]
 
     def _play_game(self) -> int:
+        waited = 0
         while not (board := self.board()).finished:
+            waited = 0 if board.seat == self.human else waited + 1
+            if waited > board.game.longest:
+                say(f"{self.opponent.name} keeps the move for ever.")
+                break
             if board.seat == self.human:
-                typed_as_cells = () if board.game.gravity else board.legal_moves
-                numbers = {cell: Text(str(cell + 1), "dim") for cell in typed_as_cells}
-                say(draw_board(board, numbers, axes=True, marked=self.cells[-1:]))
+                show_position(board, self.played[-1:])
                 self._human_turn(board)
             else:
                 self._opponent_turn(board)
-        say(draw_board(board, {}, axes=True, marked=board.line or self.cells[-1:]))
+        show_position(board, self.played[-1:])
         result = sign(self.human) * board.outcome
         self.results[result] += 1
         say({1: "You win!", 0: "A draw.", -1: f"{self.opponent.name} wins."}[result], "bold")
@@ -157,30 +175,30 @@ class Session:
 
     def _opponent_turn(self, board: Board) -> None:
         if self.random.random() < SLIP_CHANCES[self.difficulty]:
-            cell = self._careless_move(board)
+            move = self._careless_move(board)
         else:
-            cell = self._mover.move(board, self.random)
-        self.cells.append(cell)
-        say(f"{self.opponent.name} plays {move_name(cell, board.game)}.")
+            move = self._mover.move(board, self.random)
+        self.played.append(move)
+        say(f"{self.opponent.name} plays {board.game.move_name(move)}.")
 
-    def _careless_move(self, board: Board) -> int:
+    def _careless_move(self, board: Board) -> Move:
         """On a large board games are long, and overlooking a line in every one would be no fun."""
         if board.game.enumerable or self.difficulty == "easy":
-            return int(self.random.choice(board.legal_moves))
+            return board.legal_moves[self.random.integers(len(board.legal_moves))]
         return BuiltInPlayer("heuristic", board.game).move(board, self.random)
 
     def _human_turn(self, board: Board) -> None:
         """Ask until the board changes."""
-        plies = len(self.cells)
-        while len(self.cells) == plies:
-            text = self._ask(f"Your move ({board.to_move}): ")
+        plies = len(self.played)
+        while len(self.played) == plies:
+            text = self._ask(f"Your move ({board.to_move}): ", board)
             try:
-                cell = parse_move(text, board)
-                if cell is None:
-                    self._obey(text, board)
+                move = board.game.read_move(text, board.state)
+                if move is None:
+                    self._obey(text.lower(), board)
                 else:
-                    board.play(cell)
-                    self.cells.append(cell)
+                    board.play(move)
+                    self.played.append(move)
             except InputError as error:
                 say(f"Sorry, {error}. Try again.", "red")
 
@@ -203,25 +221,25 @@ class Session:
             return f"With perfect play it is a {RESULT_NAMES[best]}. Best: {moves}."
         self._wait_for_solver()
         tables = tables_to_search_with(self.opponent)
-        cell, result, estimate = analyse(tables, board, search_budget(tables))
-        advice = f"Try {move_name(cell, board.game)}."
+        move, result, estimate = analyse(tables, board, search_budget(tables))
+        advice = f"Try {board.game.move_name(move)}."
         if result is not None:
             return f"With perfect play it is proved a {RESULT_NAMES[result]}. {advice}"
         guess = f" Its estimate for you is {estimate:+.2f}." if tables.shapes else ""
         return f"A search could prove no result.{guess} {advice}"
 
     def _undo(self) -> None:
-        own_plies = range(self.human, len(self.cells), 2)
+        own_plies = self._plies_of(self.human)
         if not own_plies:
             raise InputError("there is no move of yours to undo")
-        del self.cells[own_plies[-1] :]
+        del self.played[own_plies[-1] :]
 
     def _show_values(self, board: Board) -> None:
         name, whose = self.opponent.name, "your moves"
         if self.human not in self.opponent.seats:
-            if not self.cells:
+            if not (plies := self._plies_of(1 - self.human)):
                 raise InputError(f"{name} has values only for its own moves, and has made none")
-            board, whose = self.board(-1), "the moves it just had"
+            board, whose = self.board(plies[-1]), "the moves it just had"
         values = self.opponent.values(board)
         if values is None:
             raise InputError(f"{name} keeps no values")
@@ -229,17 +247,18 @@ class Session:
             f"{name}'s values for {whose}: the mean reward that it came to "
             "expect against its training opponents."
         )
-        say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}))
+        show_values(board, values)
 
     def _remark(self, loser: int) -> str:
         self._wait_for_solver()
-        ply = losing_ply(self.opponent.game, self.cells, loser)
+        ply = losing_ply(self.opponent.game, self.played, loser)
         if ply is None:
             return f"With perfect play, {'XO'[loser]} is lost from the start."
         best, moves = self._best_moves(self.board(ply))
         return (
             f"{'You' if loser == self.human else self.opponent.name} lost the game with "
-            f"{move_name(self.cells[ply], self.opponent.game)}, on turn {ply // 2 + 1}; "
+            f"{self.opponent.game.move_name(self.played[ply])}, "
+            f"on turn {self._plies_of(loser).index(ply) + 1}; "
             f"{moves} would have "
             f"{'won' if best > 0 else 'held the draw'}."
         )
@@ -247,9 +266,9 @@ class Session:
     def _best_moves(self, board: Board) -> tuple[int, str]:
         """The result of perfect play, and the moves that get it."""
         self._wait_for_solver()
-        truth = true_values(board)
-        best = max(truth.values())
-        return best, list_moves([cell for cell in truth if truth[cell] == best], board.game)
+        chances = BuiltInPlayer("minimax", board.game).probabilities(board)
+        best = [move for move, chance in chances.items() if chance]
+        return max(true_values(board).values()), list_moves(best, board.game)
 
     def _wait_for_solver(self) -> None:
         while self._solver.is_alive():
@@ -257,10 +276,13 @@ class Session:
 
     def _ask_for_rematch(self) -> bool:
         """False means that the person would rather take back their last move."""
-        possible = {"swap": self.human in self.opponent.seats, "undo": len(self.cells) > self.human}
+        possible = {
+            "swap": self.human in self.opponent.seats,
+            "undo": bool(self._plies_of(self.human)),
+        }
         choices = ["yes", "no", *filter(possible.get, possible)]
         while True:
-            answer = self._ask(f"Rematch? ({', '.join(choices)}): ")
+            answer = self._ask(f"Rematch? ({', '.join(choices)}): ").lower()
             choice = next((choice for choice in choices if choice.startswith(answer)), None)
             if choice == "no":
                 raise EOFError
@@ -269,16 +291,23 @@ class Session:
             if choice:
                 return choice != "undo"
 
-    def _ask(self, prompt: str) -> str:
+    def _ask(self, prompt: str, board: Board | None = None) -> str:
         if self._solver.ident is None:
             self._solver.start()
         if sys.stdin.isatty() or not inspect.isbuiltin(input):  # A notebook has its own input.
-            answer = input(prompt).strip().lower()
+            answer = input(prompt).strip()
         else:
             # On a pipe, input(prompt) can miss a Ctrl-C that comes while the solver is warming up.
             print(prompt, end="", flush=True)
-            answer = input().strip().lower()
+            answer = input().strip()
             print(answer)  # A terminal or a notebook would have echoed it.
-        if answer in ("q", "quit", "exit"):
+        if answer.lower() in ("quit", "exit") or (
+            answer.lower() == "q" and not _is_move(answer, board)
+        ):
             raise EOFError
         return answer
+
+
+def _is_move(text: str, board: Board | None) -> bool:
+    """A game may have a move of the same name as a command's letter."""
+    return board is not None and board.game.read_move(text, board.state) is not None

@@ -88,7 +88,9 @@ def train(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Train one agent and judge it."""
+    """Train one agent and judge it. Its learning curves are saved beside it."""
+    from grid._support.figures import save_figure
+    from grid._support.files import check_output
     from selfplay.api import training
     from selfplay.judging.verdicts import evaluate
     from selfplay.show import world_agent
@@ -104,6 +106,9 @@ def train(
         if trace and trace_episode is not None:
             raise InputError("--trace is for the last episode; with --trace-episode, leave it out")
         traced = trace if trace_episode is None else trace_episode
+        curves = check_output(out.parent / f"{out.stem}-curves.png", True)
+        if not (force or resume or out.exists() or Path(f"{out}.checkpoint").exists()):
+            check_output(curves, force)  # Otherwise the refusal is about the agent's own file.
         agent = training.train(
             algo,
             world=world,
@@ -115,15 +120,16 @@ def train(
             progress=True,
             **options,
         )
+    save_figure(agent.plot(), curves, force or resume)
     if isinstance(agent, WorldAgent):
         if json:
-            print(to_json(world_agent.as_json(agent) | {"out": out}))
+            print(to_json(world_agent.as_json(agent) | {"out": out, "curves": curves}))
         else:
-            world_agent.show_world_agent(agent, details, out, traced is not False)
+            world_agent.show_world_agent(agent, details, [out, curves], traced is not False)
     elif json:
-        print(to_json(agent_as_json(agent, evaluate(agent), out)))
+        print(to_json(agent_as_json(agent, evaluate(agent), out) | {"curves": curves}))
     else:
-        show_trained(agent, details, out, traced is not False)
+        show_trained(agent, details, [out, curves], traced is not False)
 
 
 _FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")

@@ -14,8 +14,8 @@ from selfplay.diagnosis.ranges import UNBOUNDED
 from selfplay.diagnosis.symptoms import Symptom, find_symptoms
 from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.game import Graph, Rules
+from selfplay.engine.lookup import GameLike
 from selfplay.learning.settings import MOST_REWARD, parse_rewards
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
@@ -73,7 +73,7 @@ class SeatDiagnosis:
 class Diagnosis(Shown, view="selfplay.show.diagnosis:DiagnosisView"):
     name: str
     against: str
-    game: Game
+    game: Rules
     gamma: float
     gamma_source: str
     """`given`, `recorded` by an agent, `inferred` beyond doubt, or `assumed` for want of that."""
@@ -104,7 +104,7 @@ def diagnose(
     rewards: str | Sequence[float] | None = None,
     step_reward: float | None = None,
     initial_value: float | None = None,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> Diagnosis:
@@ -321,7 +321,7 @@ def _report(case: Case, true_values: Floats, chances: Floats) -> SeatDiagnosis:
     def listed(moves: Ints, by: Floats) -> list[Entry]:
         return [
             Entry(
-                graph.board(int(facts.position[move])),
+                Board.at(graph, int(facts.position[move])),
                 int(graph.cell[move]),
                 *(float(each[move]) for each in (values, true_values, chances)),
             )

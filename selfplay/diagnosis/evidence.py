@@ -13,7 +13,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from selfplay.diagnosis.ranges import UNBOUNDED, Limits, Span, allowed_values
-from selfplay.engine.graph import Graph
+from selfplay.engine.game import Graph
 from selfplay.players.greedy import TablePlayer
 from selfplay.players.saved_table import SavedTable
 from selfplay.tables.coding import FINISHED, OCCUPIED
@@ -86,7 +86,7 @@ def kinds_of(facts: MoveFacts) -> dict[str, Bools]:
         "quiet": facts.quiet,
         "risky": facts.risks_loss,
         "hopeless": best == 0,
-        "early": facts.quiet & ~facts.graph.per_move(facts.per_position(facts.wins)),
+        "early": facts.quiet & ~facts.graph.per_move(facts.graph.per_position(facts.wins)),
         "forks": facts.quiet & ~facts.some_reply(~facts.some_reply(facts.wins)),
         "before a draw": facts.quiet & (best == worst),
     }

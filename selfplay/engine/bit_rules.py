@@ -1,4 +1,4 @@
-"""The rules of play, written once. They run as plain Python, on NumPy arrays, and compiled.
+"""The rules of k in a row, written once. They run as plain Python, on arrays, and compiled.
 
 A set of cells is a whole number with bit `c` set for cell `c`. Shifting it right by the step of a
 direction moves every cell one place back along that direction, so one `&` tests all lines at once.
@@ -12,6 +12,8 @@ from grid._support.jit import compiled_methods, inlined
 
 Cells: TypeAlias = Any
 """One set of cells, or an array of them."""
+Marks: TypeAlias = tuple[int, int]
+"""A board: the cells of X, and those of O."""
 
 
 @compiled_methods

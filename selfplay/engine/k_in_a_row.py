@@ -1,26 +1,20 @@
-"""A game: the shape of its board, its lines and its symmetries.
-
-A seat's marks are a bit set, with bit `c` for cell `c`. A board's *code* is a number in base 3
-whose digit `c` is 0 for a free cell, 1 for X and 2 for O.
-"""
+"""Tic-tac-toe and its larger kin, up to Connect Four. A move is a cell, counted row by row."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
-from math import comb
+from numbers import Integral
 
 import numpy as np
 
 from grid._support.arrays import Ints
-from grid._support.errors import InputError, require_choice, require_whole
-from selfplay.engine.bit_rules import BitRules, signed
+from grid._support.errors import InputError, require_whole
+from selfplay.engine.bit_rules import BitRules, Marks, signed, with_mark
+from selfplay.engine.game import Layout, Rules, X
+from selfplay.engine.marks_graph import MOST_LISTED_CELLS, BoardCodes, MarksGraph, list_boards
 
-X, O = 0, 1  # noqa: E741
-SEAT_NAMES = ("x", "o")
-MOST_LISTED_CELLS = 16
-"""Up to here every position fits in memory, so everything about a game can be computed."""
 MOST_CELLS = 64
 """A set of cells must fit in one machine word."""
 NAMED_GAMES = {"tic-tac-toe": "3x3x3", "connect-four": "6x7x4 gravity"}
@@ -28,13 +22,8 @@ _NAME_OF = {shape: name for name, shape in NAMED_GAMES.items()}
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def parse_seats(text: str) -> tuple[int, ...]:
-    require_choice("the seat", text.lower(), ("x", "o", "both"))
-    return {"x": (X,), "o": (O,), "both": (X, O)}[text.lower()]
-
-
 @dataclass(frozen=True)
-class Game:
+class Game(Rules):
     """`k` in a row on a `rows` × `columns` board. X moves first. Under `misere` a line loses.
     Under `gravity` a mark falls to the lowest free cell of its column; row 0 is the top."""
 
@@ -64,7 +53,8 @@ class Game:
         match = re.fullmatch(r"(\d{1,9})[x×](\d{1,9})[x×](\d{1,9})", shape)
         if not match or not set(words) <= {"gravity", "misere"}:
             raise InputError(
-                f"a game is written ROWSxCOLSxK, such as 3x3x3, or is connect-four, not {game!r}"
+                "a game is written ROWSxCOLSxK, such as 3x3x3, or is connect-four, nim, vanishing, "
+                f"openspiel:NAME or a FILE.py of your own, not {game!r}"
             )
         rows, columns, k = map(int, match.groups())
         misere, gravity = bool(misere or "misere" in words), bool(gravity or "gravity" in words)
@@ -74,9 +64,29 @@ class Game:
         if type(self) is not Game:
             raise InputError(
                 f"{type(self).__name__} is a subclass of Game, whose rules cannot be replaced: "
-                "they follow from rows, columns, k, misere and gravity. For other rules, describe "
-                "the task with grid.MDP.from_function"
+                "they follow from rows, columns, k, misere and gravity. For other rules, write "
+                "a game of your own, as docs/own-games.md shows"
             )
+
+    @property
+    def start(self) -> Marks:
+        return 0, 0
+
+    def turn(self, state: Marks) -> int:
+        return (state[0] | state[1]).bit_count() % 2
+
+    def moves(self, state: Marks) -> tuple[int, ...]:
+        """The free cells (under gravity, the lowest of each column); none once a line is made."""
+        return self._cells_of(self.rules.legal_cells(*state))
+
+    def play(self, state: Marks, move: int) -> Marks:
+        return with_mark(*state, self.turn(state), int(move))
+
+    def result(self, state: Marks) -> int:
+        return int(self.rules.outcome(*state))
+
+    def _cells_of(self, cells: int) -> tuple[int, ...]:
+        return tuple(cell for cell in range(self.cells) if cells >> cell & 1)
 
     def __str__(self) -> str:
         shape = f"{self.rows}x{self.columns}x{self.k}"
@@ -90,7 +100,6 @@ class Game:
 
     @property
     def shortest_text(self) -> str:
-        """What to type for it after --game."""
         return _NAME_OF.get(str(self), str(self))
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -102,17 +111,48 @@ class Game:
 
     @property
     def enumerable(self) -> bool:
-        """Whether all of its positions can be listed, so that nothing need be sampled."""
         return self.cells <= MOST_LISTED_CELLS
 
     @property
-    def most_positions(self) -> list[int]:
-        """By ply, how many boards have the right number of marks."""
-        return [comb(self.cells, ply) * comb(ply, ply // 2) for ply in range(self.cells + 1)]
+    def size(self) -> int:
+        return int(3**self.cells)
 
     @property
-    def most_moves(self) -> int:
-        return sum(count * (self.cells - ply) for ply, count in enumerate(self.most_positions))
+    def longest(self) -> int:
+        return self.cells
+
+    def graph(self, symmetric: bool) -> MarksGraph:
+        if not self.enumerable:
+            raise InputError(
+                f"this needs every position of the game, which can be listed up to "
+                f"{MOST_LISTED_CELLS} cells; {self} has {self.cells}"
+            )
+        return list_boards(self, self.rules, self._codings(), bool(symmetric))
+
+    @lru_cache(maxsize=32)  # noqa: B019 (Games are few, and small.)
+    def _codings(self) -> tuple[BoardCodes, BoardCodes]:
+        return BoardCodes(self.symmetries(False)), BoardCodes(self.symmetries(True))
+
+    def keys_on(self, state: Marks, layout: Layout) -> Ints:
+        """From the board alone, so that a game can start without listing anything."""
+        cells = np.array(self.moves(state), np.uint8)
+        x_marks, o_marks, count = np.array([[state[0]], [state[1]], [len(cells)]])
+        coding = self._codings()[layout.symmetric]
+        return coding.keys((x_marks, o_marks), count, cells, layout.afterstates)
+
+    def count_actions(self) -> int:
+        return self.columns if self.gravity else self.cells
+
+    def action_of(self, move: int) -> int:
+        """Under gravity an action is a column, as in other libraries' Connect Four; else a cell."""
+        return move % self.count_actions()
+
+    def key_limit(self, layout: Layout) -> int:
+        return self.size * (1 if layout.afterstates else MOST_LISTED_CELLS)
+
+    def obvious_moves(self, state: Marks) -> list[int]:
+        own, other = state if self.turn(state) == X else state[::-1]
+        return list(self._cells_of(self.rules.obvious_cells(own, other)))
 
     @cached_property
     def lines(self) -> tuple[tuple[int, ...], ...]:
@@ -158,6 +198,112 @@ class Game:
             images += [image.T for image in images]
         return np.stack([image.ravel() for image in images[: None if symmetric else 1]], axis=1)
 
+    def text(self, state: Marks) -> str:
+        """The cells in order, as in `XXO.O....`."""
+        x_marks, o_marks = state
+        return "".join(
+            "X" if x_marks >> cell & 1 else "O" if o_marks >> cell & 1 else "."
+            for cell in range(self.cells)
+        )
+
+    def show(self, state: Marks) -> str:
+        text, width = self.text(state), self.columns
+        return "\n".join(" ".join(text[i : i + width]) for i in range(0, len(text), width))
+
+    def move_name(self, move: int) -> str:
+        """People count from 1."""
+        return f"column {move % self.columns + 1}" if self.gravity else str(move + 1)
+
+    def move_as_data(self, move: int) -> int:
+        return move + 1
+
+    def read_move(self, text: str, state: Marks) -> int | None:
+        """From `5`, or from `b2`: a column, then a row from the top. Under gravity, a column."""
+        if re.fullmatch(r"-?[0-9]{1,9}", text):
+            what, most = ("columns", self.columns) if self.gravity else ("cells", self.cells)
+            if not 1 <= int(text) <= most:
+                raise InputError(f"{what} run from 1 to {most}")
+            return self.drop(state, int(text) - 1) if self.gravity else int(text) - 1
+        if not self.gravity and (match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text.lower())):
+            column, row = ord(match[1]) - ord("a"), int(match[2]) - 1
+            if column >= self.columns or not 0 <= row < self.rows:
+                raise InputError(f"{text} is off the board")
+            return row * self.columns + column
+        return None
+
+    def drop(self, state: Marks, column: int) -> int:
+        for cell in (legal := self.moves(state)):
+            if cell % self.columns == column:
+                return cell
+        raise InputError("that column is full" if legal else "the game is over")
+
+    def why_illegal(self, state: Marks, move: int) -> str:
+        if not isinstance(move, Integral) or not 0 <= move < self.cells:
+            return f"there is no cell {move!r}; a cell is an int from 0 to {self.cells - 1}"
+        mark = self.text(state)[move]
+        return "the cell below that one is free" if mark == "." else f"that cell is taken by {mark}"
+
+    def read_state(self, text: str) -> Marks:
+        """From its cells; or, under gravity, from the columns that were played, counted from 1.
+        What no game can reach is refused."""
+        if self.gravity and self.columns < 10 and re.fullmatch("[0-9]+", text):
+            state = self.start
+            for column in map(int, text):
+                require_whole("a column", column, 1, self.columns)
+                state = self.play(state, self.drop(state, column - 1))
+            return state
+        cells = text.upper().translate(str.maketrans("_-", "..", " /|\n"))
+        if unknown := sorted(set(cells) - set("XO.")):
+            raise InputError(f"board {text!r} holds {unknown[0]!r}; a cell is X, O or a dot")
+        if len(cells) != self.cells:
+            raise InputError(
+                f"board {text!r} has {len(cells)} cells, but game {self} has {self.cells}"
+            )
+        x_marks, o_marks = (
+            sum(1 << cell for cell, found in enumerate(cells) if found == mark) for mark in "XO"
+        )
+        if reason := self._why_impossible((x_marks, o_marks)):
+            raise InputError(f"board {text!r} is impossible: {reason}")
+        return x_marks, o_marks
+
+    def _why_impossible(self, state: Marks) -> str | None:
+        taken = state[0] | state[1]
+        if state[0].bit_count() - state[1].bit_count() not in (0, 1):
+            return "X moves first, so X has as many marks as O, or one more"
+        if any(not self.rules.open_cells(taken ^ 1 << c) >> c & 1 for c in self._cells_of(taken)):
+            return "under gravity no mark stands above a free cell; the first row is the top"
+        if taken and not self._boards_before(state):
+            if self.result(state) or self.rules.lines_in(state[0]):
+                return "play went on after a line was made"
+            return "no mark of the seat that moved last is on top of a column"
+        # On a larger board, ruling out every order of the moves could take minutes.
+        if self.gravity and self.enumerable and self.a_way_to(state) is None:
+            return "X and O cannot have stacked these marks in turn"
+        return None
+
+    def a_way_to(self, state: Marks) -> list[int] | None:
+        """The cells of one game that reaches this board, or None if none does."""
+        dead_ends: set[Marks] = set()
+
+        def way_to(board: Marks) -> list[int] | None:
+            for cell, before in self._boards_before(board).items():
+                if before not in dead_ends and (way := way_to(before)) is not None:
+                    return [*way, cell]
+                dead_ends.add(before)
+            return [] if board == self.start else None
+
+        return way_to(state)
+
+    def _boards_before(self, state: Marks) -> dict[int, Marks]:
+        """By the cell that was marked last: the unfinished board from which that leads here."""
+        boards, taken = {}, state[0] | state[1]
+        for cell in self._cells_of(state[1 - self.turn(state)]):
+            before, above = (state[0] & ~(1 << cell), state[1] & ~(1 << cell)), cell - self.columns
+            covered = self.gravity and above >= 0 and taken >> above & 1
+            if not (covered or any(map(self.rules.lines_in, before))):
+                boards[cell] = before
+        return boards
+
 
 def _cell_set(cells: Iterable[int]) -> int:
     return signed(sum(1 << cell for cell in cells))
@@ -167,16 +313,6 @@ def _cell_set(cells: Iterable[int]) -> int:
 def _shared(game: Game) -> Game:
     """The first game seen that equals this one, whose tables are already built."""
     return game
-
-
-@lru_cache(maxsize=8)
-def mark_codes(game: Game, symmetric: bool) -> Ints:
-    """The code of every set of X marks (row) under each symmetry (column). O's count double."""
-    digit_values = (3 ** game.symmetries(symmetric)).astype(np.int32)
-    codes = np.zeros_like(digit_values[:1])
-    for digit_value in digit_values:
-        codes = np.concatenate([codes, codes + digit_value])
-    return codes
 
 
 TIC_TAC_TOE = _shared(Game())

@@ -1,5 +1,11 @@
-"""Exact passes over a graph: minimax, odds, best responses and blunders. Nothing is sampled."""
+"""Exact passes over a graph: minimax, odds, best responses and blunders. Nothing is sampled.
 
+Values flow backwards from the ends of the game, and chances forwards from its start. One pass is
+enough, unless play can cycle. Then it is repeated until nothing changes, and a position that no
+end has reached by then keeps the value of a draw.
+"""
+
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,10 +13,16 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import kernel
-from selfplay.engine.graph import Graph, enumerate_game
-from selfplay.engine.k_in_a_row import MOST_LISTED_CELLS, Game, O, X
+from selfplay.engine.cycles import count_with_cycles, odds_with_cycles
+from selfplay.engine.game import Graph, O, Rules, X
 
 _NOBODY, _NO_POLICY = -1, np.empty(0)
+_MEAN, _WORST, _BEST = range(3)
+"""Which of the moves that its policy plays a seat is taken to make."""
+_UNDISCOUNTED = (1.0, 1.0), (0.0, 0.0)
+_SOONER = 1 - 2.0**-30
+_SOONER_COUNTS_MORE = (_SOONER, _SOONER), (0.0, 0.0)
+"""A discount so slight that it only tells a near end from a far one."""
 
 
 class Odds(NamedTuple):
@@ -34,14 +46,29 @@ def minimax(graph: Graph) -> Ints:
     return _backed_up(graph, graph.outcome).astype(np.int8)
 
 
-def value_to_x(game: Game) -> int:
+def value_to_x(game: Rules) -> int:
     """What the game pays X when both seats play perfectly."""
-    return int(minimax(enumerate_game(game, True))[0])
+    return int(minimax(game.graph(True))[0])
+
+
+@lru_cache(maxsize=2)
+def minimax_by_speed(graph: Graph) -> Floats:
+    """Minimax values, which are the larger in size the sooner perfect play ends the game."""
+    return _backed_up(graph, graph.outcome, discounting=_SOONER_COUNTS_MORE)
+
+
+def perfect_policy(graph: Graph) -> Floats:
+    """Any move that keeps the game's value. Where play can cycle, a winner who only kept it might
+    never win, so there it takes the quickest way."""
+    values = minimax_by_speed(graph) if graph.cyclic else minimax(graph)
+    return graph.greedy_for(values, -values)
 
 
 def best_response_values(graph: Graph, policy: Floats, seat: int) -> Floats:
     """What each position pays X, on average, when `seat` follows `policy` and is exploited."""
-    return _backed_up(graph, graph.outcome, seat, policy)
+    # In a cycle, values must climb from what the exploiter is sure of, or a guess would linger.
+    sure = _backed_up(graph, graph.outcome, seat, policy, _BEST) if graph.cyclic else graph.outcome
+    return _backed_up(graph, sure, seat, policy)
 
 
 def best_response(graph: Graph, policy: Floats) -> Floats:
@@ -50,10 +77,11 @@ def best_response(graph: Graph, policy: Floats) -> Floats:
     It answers the worst choice that `policy` might make, so it spreads over
     every line that could beat it, and not only the likeliest.
     """
-    for_x = _backed_up(graph, graph.outcome, O, policy, worst_case=True)
-    for_o = -_backed_up(graph, graph.outcome, X, policy, worst_case=True)
-    # A position's value to the seat that has just moved there.
-    return graph.greedy(np.where(graph.seat == O, for_x, for_o), graph.successor)
+    discounting = _SOONER_COUNTS_MORE if graph.cyclic else _UNDISCOUNTED
+    to_x, against_x = (
+        _backed_up(graph, graph.outcome, seat, policy, _WORST, discounting) for seat in (O, X)
+    )
+    return graph.greedy_for(to_x, -against_x)
 
 
 def exploitability(graph: Graph, policy: Floats, seat: int) -> float:
@@ -64,15 +92,13 @@ def exploitability(graph: Graph, policy: Floats, seat: int) -> float:
 
 def worst_game(graph: Graph, policy: Floats, seat: int) -> tuple[int, list[int]]:
     """The worst that can happen to `seat` (+1, 0 or -1) and, if it is a loss, the shortest one."""
-    # Each result is weighed by how early it comes, so that the worst loss is the shortest.
-    sooner_counts_more = graph.outcome * (2 * MOST_LISTED_CELLS - graph.ply.astype(np.int8))
-    values = _backed_up(graph, sooner_counts_more, seat, policy, worst_case=True)
+    values = _backed_up(graph, graph.outcome, seat, policy, _WORST, _SOONER_COUNTS_MORE)
     result = sign(seat) * int(np.sign(values[0]))
     position, line = 0, []
     while result < 0 and graph.move_count[position]:
         for move in range(graph.first_move[position], graph.first_move[position + 1]):
             playable = graph.seat[position] != seat or policy[move] > 0
-            if playable and values[graph.successor[move]] == values[0]:
+            if playable and _SOONER * values[graph.successor[move]] == values[position]:
                 break
         line.append(move)
         position = graph.successor[move]
@@ -81,15 +107,17 @@ def worst_game(graph: Graph, policy: Floats, seat: int) -> tuple[int, list[int]]
 
 def _backed_up(
     graph: Graph,
-    payoff: Ints,
+    payoff: Ints | Floats,
     follower: int = _NOBODY,
     policy: Floats = _NO_POLICY,
-    worst_case: bool = False,
+    taking: int = _MEAN,
+    discounting: tuple[tuple[float, float], tuple[float, float]] = _UNDISCOUNTED,
 ) -> Floats:
-    values = payoff.astype(np.float64)
-    arrays = graph.first_move, graph.successor, graph.seat
-    _back_up(*arrays, policy, follower, worst_case, (_NOBODY, 1.0, 0.0), values)
-    return values
+    values, arrays = payoff.astype(np.float64), (graph.first_move, graph.successor, graph.seat)
+    while True:
+        change = _back_up(*arrays, policy, follower, taking, *discounting, values)
+        if not graph.cyclic or change < 1e-15:
+            return values
 
 
 @lru_cache(maxsize=4)
@@ -100,34 +128,70 @@ def worsens(graph: Graph) -> Bools:
 
 def blunders(graph: Graph, policy: Floats) -> tuple[int, int]:
     """On how many boards X, and O, might choose a move that worsens the game's value."""
-    return _count_blunders(graph.first_move, graph.seat, graph.class_size, worsens(graph), policy)
+    return _count_boards(graph.first_move, graph.seat, graph.class_size, worsens(graph), policy)
+
+
+def missed_wins(graph: Graph, policy: Floats) -> tuple[int, int]:
+    """On how many boards X, and O, might pass up a move that wins at once."""
+    arrays = graph.first_move, graph.seat, graph.class_size
+    return _count_boards(*arrays, _passes_up_a_win(graph), policy)
+
+
+@lru_cache(maxsize=2)
+def _passes_up_a_win(graph: Graph) -> Bools:
+    wins = graph.results() > 0
+    return graph.per_move(graph.per_position(wins)) & ~wins
 
 
 def odds(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) -> Odds:
     """The odds of a game whose first `openings` plies are random."""
-    return _pushed_forward(graph, (x_policy, o_policy), openings, False)
+    reach = _after_openings(graph, openings, counting=False)
+    if graph.cyclic:
+        return Odds(*odds_with_cycles(graph, _joined(graph, x_policy, o_policy), reach))
+    return Odds(*_push_forward(*_arrays(graph), (x_policy, o_policy), False, reach))
 
 
 def count_games(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int = 0) -> Odds:
-    """How many different games the two can play, by result."""
-    return _pushed_forward(graph, (x_policy, o_policy), openings, True)
+    """How many different games the two can play, by result. It may be infinite."""
+    reach = _after_openings(graph, openings, counting=True)
+    if graph.cyclic:
+        return Odds(*count_with_cycles(graph, _joined(graph, x_policy, o_policy), reach))
+    return Odds(*_push_forward(*_arrays(graph), (x_policy, o_policy), True, reach))
 
 
-def can_finish(graph: Graph, allowed: Bools) -> bool:
-    """Whether some whole game has only `allowed` moves."""
-    reached = np.arange(graph.positions) == 0
-    for positions, moves in graph.layers:
-        taken = allowed[moves] & np.repeat(reached[positions], graph.move_count[positions])
-        reached[graph.successor[moves][taken]] = True
-    return bool(reached[graph.move_count == 0].any())
+def distinct_games(graph: Graph, x_policy: Floats, o_policy: Floats, openings: int) -> int | None:
+    """None if there is no end to them."""
+    count = sum(count_games(graph, x_policy, o_policy, openings))
+    return int(count) if np.isfinite(count) else None
 
 
 def move_chances(graph: Graph, x_policy: Floats, o_policy: Floats) -> Floats:
-    """The chance that a game includes each move."""
+    """The chance that a game includes each move, on a graph without cycles."""
+    reach = _after_openings(graph, 0, counting=False)
+    _push_forward(*_arrays(graph), (x_policy, o_policy), False, reach)
+    return graph.per_move(reach) * _joined(graph, x_policy, o_policy)
+
+
+def _arrays(graph: Graph) -> tuple[Ints, Ints, Ints, Ints]:
+    return graph.first_move, graph.successor, graph.seat, graph.outcome
+
+
+def _joined(graph: Graph, x_policy: Floats, o_policy: Floats) -> Floats:
+    return np.where(graph.per_move(graph.seat) == X, x_policy, o_policy)
+
+
+def _after_openings(graph: Graph, plies: int, counting: bool) -> Floats:
+    """The chance of each position after that many random plies, or the number of ways to it."""
     reach = np.zeros(graph.positions)
-    arrays = graph.first_move, graph.successor, graph.seat, graph.outcome
-    _push_forward(*arrays, (x_policy, o_policy), 0, False, reach)
-    return graph.per_move(reach) * np.where(graph.per_move(graph.seat) == X, x_policy, o_policy)
+    reach[0] = 1.0
+    for _ in range(plies):
+        going_on = np.flatnonzero((reach > 0) & (graph.move_count > 0))
+        counts = graph.move_count[going_on]
+        offsets = np.repeat(graph.first_move[going_on] - (counts.cumsum() - counts), counts)
+        shares = np.repeat(reach[going_on] / (1 if counting else counts), counts)
+        reach[going_on] = 0.0
+        np.add.at(reach, graph.successor[offsets + np.arange(len(offsets))], shares)
+    return reach
 
 
 def action_values(
@@ -136,21 +200,12 @@ def action_values(
     """Q* for each of `seat`'s moves, with the opponent as a part of the environment; None is a
     perfect one. `payoff` is what each final position pays `seat`. A step runs from one of its
     turns to the next, and each that does not end the game pays `step`."""
-    values, follower = sign(seat) * payoff, _NOBODY if opponent is None else 1 - seat
-    policy = _NO_POLICY if opponent is None else opponent
-    turns = seat, float(gamma), float(step)
-    _back_up(graph.first_move, graph.successor, graph.seat, policy, follower, False, turns, values)
+    follower, policy = (_NOBODY, _NO_POLICY) if opponent is None else (1 - seat, opponent)
+    discounting = (float(gamma), 1.0), (float(step), 0.0)
+    if seat == O:
+        discounting = (1.0, float(gamma)), (0.0, float(step))
+    values = _backed_up(graph, sign(seat) * payoff, follower, policy, _MEAN, discounting)
     return np.asarray(sign(seat) * values[graph.successor])
-
-
-def _pushed_forward(
-    graph: Graph, policies: tuple[Floats, Floats], openings: int, counting: bool
-) -> Odds:
-    first_chosen = int(graph.at_ply(openings).start) if openings else 0
-    arrays = graph.first_move, graph.successor, graph.seat, graph.outcome
-    return Odds(
-        *_push_forward(*arrays, policies, first_chosen, counting, np.zeros(graph.positions))
-    )
 
 
 def odds_against(graph: Graph, policy: Floats, seat: int, opponent: Floats) -> tuple[float, ...]:
@@ -161,10 +216,14 @@ def odds_against(graph: Graph, policy: Floats, seat: int, opponent: Floats) -> t
 
 def curve_point(graph: Graph, policy: Floats) -> list[tuple[float, ...]]:
     """For each seat: win, draw and loss against random, and the blunders."""
-    return [
-        (*odds_against(graph, policy, seat, graph.uniform), count)
-        for seat, count in enumerate(blunders(graph, policy))
-    ]
+    point: list[tuple[float, ...]] = []
+    for seat, count in enumerate(blunders(graph, policy)):
+        win, draw, loss = odds_against(graph, policy, seat, graph.uniform)
+        # Random would let it out of a cycle in the end. But a chance of 0 counts as a proof.
+        if graph.cyclic and draw == loss == 0 and worst_game(graph, policy, seat)[0] == 0:
+            draw = math.ulp(0)
+        point.append((win, draw, loss, count))
+    return point
 
 
 @kernel
@@ -174,33 +233,37 @@ def _back_up(
     seat: Ints,
     policy: Floats,
     follower: int,
-    worst_case: bool,
-    discounting: tuple[int, float, float],
+    taking: int,
+    gamma: tuple[float, float],
+    step: tuple[float, float],
     values: Floats,
-) -> None:
-    """From the last position to the first. A seat takes its best move, unless it is `follower`:
-    that one takes the mean of the moves that its policy plays, or the worst of them.
-
-    `discounting` names a seat whose turns are worth a step reward plus γ times that."""
-    discounted, gamma, step = discounting
+) -> float:
+    """From the last position to the first. A seat takes its best move, unless it is `follower`,
+    which keeps to its policy. Its turn is worth its `step` plus its `gamma` times that move.
+    Returns the largest change."""
+    change = 0.0
     for position in range(len(values) - 1, -1, -1):
-        moves = range(first_move[position], first_move[position + 1])
+        moves, mover = range(first_move[position], first_move[position + 1]), seat[position]
         if len(moves) == 0:
             continue
-        side = 1.0 if seat[position] == X else -1.0
-        if seat[position] != follower:
+        side = 1.0 if mover == X else -1.0
+        if mover != follower:
             value = -np.inf
             for move in moves:
                 value = max(value, side * values[successor[move]])
-        elif worst_case:
-            value = np.inf
-            for move in moves:
-                value = min(value, side * values[successor[move]] if policy[move] > 0 else np.inf)
-        else:
+        elif taking == _MEAN:
             value = 0.0
             for move in moves:
                 value += policy[move] * side * values[successor[move]]
-        values[position] = side * (step + gamma * value if seat[position] == discounted else value)
+        else:  # The worst is the best with its sign turned.
+            value, turned = -np.inf, -1.0 if taking == _WORST else 1.0
+            for move in moves:
+                worth = turned * side * values[successor[move]]
+                value = max(value, worth if policy[move] > 0 else -np.inf)
+            value *= turned
+        value = side * (step[mover] + gamma[mover] * value)
+        change, values[position] = max(change, abs(value - values[position])), value
+    return change
 
 
 @kernel
@@ -210,13 +273,11 @@ def _push_forward(
     seat: Ints,
     outcome: Ints,
     policies: tuple[Floats, Floats],
-    first_chosen: int,
     counting: bool,
     reach: Floats,
 ) -> tuple[float, float, float]:
     """From the first position to the last, pass on each one's chance of being reached."""
     x_wins = draws = o_wins = 0.0
-    reach[0] = 1.0
     for position in range(len(reach)):
         chance = reach[position]
         if chance == 0:
@@ -228,20 +289,19 @@ def _push_forward(
             o_wins += chance * (outcome[position] < 0)
         policy = policies[seat[position]]
         for move in range(first, last):
-            share = policy[move] if position >= first_chosen else 1 / (last - first)
-            reach[successor[move]] += chance * (share > 0 if counting else share)
+            reach[successor[move]] += chance * (policy[move] > 0 if counting else policy[move])
     return x_wins, draws, o_wins
 
 
 @kernel
-def _count_blunders(
-    first_move: Ints, seat: Ints, class_size: Ints, worsens: Bools, policy: Floats
+def _count_boards(
+    first_move: Ints, seat: Ints, class_size: Ints, is_flawed: Bools, policy: Floats
 ) -> tuple[int, int]:
     by_both = by_o = 0
     for position in range(len(seat)):
         errs = False
         for move in range(first_move[position], first_move[position + 1]):
-            errs |= worsens[move] & (policy[move] > 0)
+            errs |= is_flawed[move] & (policy[move] > 0)
         boards = np.int64(class_size[position]) * errs
         by_both += boards  # type: ignore[assignment]
         by_o += boards * (seat[position] == O)

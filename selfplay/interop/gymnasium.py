@@ -16,9 +16,10 @@ from grid.worlds.grid_world import ACTIONS
 from grid.worlds.maps import WorldLike
 from grid.worlds.solving import WorldOptions, prepare_world
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import SEAT_NAMES, Game
+from selfplay.engine.game import SEAT_NAMES, Move
+from selfplay.engine.lookup import GameLike
 from selfplay.engine.passes import sign
-from selfplay.interop.observations import action_mask, cells_by_action, count_actions, planes
+from selfplay.interop.observations import action_mask, observation_space, observe
 from selfplay.players.lookup import PlayerLike, find_player
 
 Info = dict[str, Any]
@@ -37,33 +38,34 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
         self,
         opponent: PlayerLike = "random",
         seat: str = "x",
-        game: str | Game | None = None,
+        game: GameLike | None = None,
         render_mode: str | None = None,
     ) -> None:
         require_choice("the seat", seat.lower(), SEAT_NAMES)
         self.opponent, self.seat = find_player(opponent, game), SEAT_NAMES.index(seat.lower())
         self.opponent.require_seat(1 - self.seat)
-        self.board, self.render_mode = Board(self.opponent.game), render_mode
-        self.observation_space = spaces.Box(0, 1, planes(self.board, self.seat).shape, np.int8)
-        self.action_space = spaces.Discrete(count_actions(self.board.game))  # type: ignore[assignment]
+        self.board, self.render_mode, self._plies = Board(self.opponent.game), render_mode, 0
+        self.observation_space = observation_space(self.board.game)
+        self.action_space = spaces.Discrete(self.board.game.count_actions())  # type: ignore[assignment]
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[NDArray[np.int8], Info]:
         super().reset(seed=seed)
-        self.board = Board(self.board.game)
+        self.board, self._plies = Board(self.board.game), 0
         self._let_opponent_move()
-        return planes(self.board, self.seat), self._info()
+        return observe(self.board, self.seat), self._info()
 
     def step(self, action: int) -> tuple[NDArray[np.int8], float, bool, bool, Info]:
-        cells = cells_by_action(self.board)
-        illegal = int(action) not in cells
+        moves = self.board.moves_by_action()
+        illegal = int(action) not in moves
         if not illegal:
-            self.board = self.board.play(cells[int(action)])
+            self._play(moves[int(action)])
             self._let_opponent_move()
         reward = -1.0 if illegal else float(sign(self.seat) * self.board.outcome)
         info = self._info() | {"illegal_move": illegal}
-        return planes(self.board, self.seat), reward, illegal or self.board.finished, False, info
+        is_over = illegal or self.board.finished
+        return observe(self.board, self.seat), reward, is_over, self._is_cut_off, info
 
     def render(self) -> Any:
         return str(self.board) if self.render_mode else None
@@ -76,8 +78,16 @@ class TicTacToeEnv(gymnasium.Env[NDArray[np.int8], int]):
         self.opponent.close()
 
     def _let_opponent_move(self) -> None:
-        if self.board.seat != self.seat and not self.board.finished:
-            self.board = self.board.play(self.opponent.move(self.board, self.np_random))
+        while self.board.seat != self.seat and not self.board.finished and not self._is_cut_off:
+            self._play(self.opponent.move(self.board, self.np_random))
+
+    def _play(self, move: Move) -> None:
+        self.board, self._plies = self.board.play(move), self._plies + 1
+
+    @property
+    def _is_cut_off(self) -> bool:
+        """Only a game that can be endless gets this far."""
+        return self._plies >= self.board.game.longest and not self.board.finished
 
     def _info(self) -> Info:
         return {"action_mask": action_mask(self.board, self.seat)}

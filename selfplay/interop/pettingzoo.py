@@ -8,20 +8,14 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE
+from selfplay.engine.lookup import GameLike, find_game
 from selfplay.engine.passes import sign
-from selfplay.interop.observations import (
-    action_mask,
-    action_of,
-    board_from_planes,
-    cells_by_action,
-    count_actions,
-    planes,
-)
+from selfplay.interop.observations import action_mask, board_from, observation_space, observe
 from selfplay.players.player import Player
 
 
-def env(game: str | Game = TIC_TAC_TOE, render_mode: str | None = None) -> Any:
+def env(game: GameLike = TIC_TAC_TOE, render_mode: str | None = None) -> Any:
     return OrderEnforcingWrapper(TicTacToeAEC(game, render_mode))
 
 
@@ -29,8 +23,8 @@ def choose_action(
     player: Player, observation: dict[str, Any], random: np.random.Generator | None = None
 ) -> int:
     """`player`'s move, in this environment or in PettingZoo's own tic-tac-toe or Connect Four."""
-    board = board_from_planes(observation["observation"], player.game)
-    return action_of(player.move(board, random), player.game)
+    board = board_from(observation["observation"], player.game)
+    return player.game.action_of(player.move(board, random))
 
 
 class TicTacToeAEC(AECEnv):  # type: ignore[misc]
@@ -42,16 +36,16 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, game: str | Game = TIC_TAC_TOE, render_mode: str | None = None) -> None:
+    def __init__(self, game: GameLike = TIC_TAC_TOE, render_mode: str | None = None) -> None:
         super().__init__()
-        self.board, self.render_mode = Board(Game.parse(game)), render_mode
+        self.board, self.render_mode = Board(find_game(game)), render_mode
         self.possible_agents = ["player_0", "player_1"]
-        actions = count_actions(self.board.game)
-        shapes = {"observation": planes(self.board, 0).shape, "action_mask": (actions,)}
+        actions = self.board.game.count_actions()
         self.action_spaces = {name: spaces.Discrete(actions) for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
-                {key: spaces.Box(0, 1, shape, np.int8) for key, shape in shapes.items()}
+                observation=observation_space(self.board.game),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for name in self.possible_agents
         }
@@ -65,7 +59,7 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.board = Board(self.board.game)
         self.agents = list(self.possible_agents)
-        self.agent_selection = self.agents[0]
+        self.agent_selection, self._plies = self.agents[self.board.seat], 0
         self.rewards = dict.fromkeys(self.agents, 0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -75,7 +69,7 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self.possible_agents.index(agent)
         mask = action_mask(self.board, seat) * np.int8(not self.terminations.get(agent, True))
-        return {"observation": planes(self.board, seat), "action_mask": mask}
+        return {"observation": observe(self.board, seat), "action_mask": mask}
 
     def step(self, action: int | None) -> None:
         mover = self.agent_selection
@@ -83,14 +77,17 @@ class TicTacToeAEC(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         self._cumulative_rewards[mover] = 0
-        cells = cells_by_action(self.board)
-        legal = action is not None and int(action) in cells
+        moves = self.board.moves_by_action()
+        legal = action is not None and int(action) in moves
         if action is not None and legal:
-            self.board = self.board.play(cells[int(action)])
+            self.board, self._plies = self.board.play(moves[int(action)]), self._plies + 1
+        is_over = self.board.finished or not legal
         for seat, name in enumerate(self.agents):
             self.rewards[name] = sign(seat) * self.board.outcome if legal else -(name == mover)
-            self.terminations[name] = self.board.finished or not legal
-        self.agent_selection = self.agents[1 - self.agents.index(mover)]
+            self.terminations[name] = is_over
+            self.truncations[name] = self._plies >= self.board.game.longest and not is_over
+        next_seat = 1 - self.agents.index(mover) if is_over else self.board.seat
+        self.agent_selection = self.agents[next_seat]
         self._accumulate_rewards()
 
     def render(self) -> str | None:

@@ -1,14 +1,13 @@
-"""`explain`: a player's view of one board, beside the truth."""
+"""The truth about a board, and `explain`: a player's view of it beside that."""
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
-from grid._support.errors import require_whole
 from grid._support.shown import Shown
+from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import Game
-from selfplay.judging.truth import true_values
+from selfplay.engine.game import Move, Rules
+from selfplay.engine.lookup import GameLike
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.player import Player
@@ -21,7 +20,7 @@ _SEARCHES_TO_EXPLAIN = 4
 
 @dataclass(frozen=True)
 class MoveReport:
-    move: int
+    move: Move
     value: float | None
     """The player's own estimate, if it keeps values."""
     probability: float
@@ -46,7 +45,7 @@ def explain(
     player: PlayerLike,
     board: str | Board,
     *,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> Explanation:
@@ -54,7 +53,7 @@ def explain(
     if isinstance(board, Board):
         game = game or board.game
     with opened_players([player], game, misere, PlayerOptions(**options)) as (found,):
-        board = board if isinstance(board, Board) else _read_board(board, found.game)
+        board = board if isinstance(board, Board) else Board.parse(board, found.game)
         found.require_turn(board)
         values, truths, chances = (
             found.values(board) or {},
@@ -63,27 +62,16 @@ def explain(
         )
         moves = [
             MoveReport(
-                cell,
-                values.get(cell),
+                move,
+                values.get(move),
                 chance,
-                truths[cell].result,
-                _is_blunder(cell, truths),
-                truths[cell].estimate,
+                truths[move].result,
+                _is_blunder(move, truths),
+                truths[move].estimate,
             )
-            for cell, chance in chances.items()
+            for move, chance in chances.items()
         ]
         return Explanation(found.name, board, moves, not found.samples_on(board))
-
-
-def _read_board(text: str, game: Game) -> Board:
-    """Its cells; or, under gravity, the columns that were played, from 1."""
-    if not (game.gravity and game.columns < 10 and re.fullmatch("[0-9]+", text)):
-        return Board.parse(text, game)
-    board = Board(game)
-    for column in map(int, text):
-        require_whole("a column", column, 1, game.columns)
-        board = board.play(board.drop(column - 1))
-    return board
 
 
 class Truth(NamedTuple):
@@ -91,22 +79,22 @@ class Truth(NamedTuple):
     estimate: float | None = None
 
 
-def move_truths(player: Player, board: Board) -> dict[int, Truth]:
+def move_truths(player: Player, board: Board) -> dict[Move, Truth]:
     """What perfect play gets the mover after each move, as far as that can be proved."""
     if board.game.enumerable:
-        return {cell: Truth(result) for cell, result in true_values(board).items()}
+        return {move: Truth(result) for move, result in true_values(board).items()}
     tables, truths = tables_to_search_with(player), {}
     budget = _SEARCHES_TO_EXPLAIN * search_budget(tables) // len(board.legal_moves)
-    for cell in board.legal_moves:
-        found = analyse(tables, board, budget, only=cell)
+    for move in board.legal_moves:
+        found = analyse(tables, board, budget, only=move)
         has_estimate = found.result is None and bool(tables.shapes)
-        truths[cell] = Truth(found.result, found.estimate if has_estimate else None)
+        truths[move] = Truth(found.result, found.estimate if has_estimate else None)
     return truths
 
 
-def _is_blunder(cell: int, truths: dict[int, Truth]) -> bool | None:
+def _is_blunder(move: Move, truths: dict[Move, Truth]) -> bool | None:
     own, proved = (
-        truths[cell].result,
+        truths[move].result,
         [each.result for each in truths.values() if each.result is not None],
     )
     if own is None:
@@ -115,3 +103,29 @@ def _is_blunder(cell: int, truths: dict[int, Truth]) -> bool | None:
     if own < max(proved):
         return True
     return False if own == 1 or len(proved) == len(truths) else None
+
+
+def true_values(board: Board) -> dict[Move, int]:
+    """What each legal move gets the seat to move under perfect play: +1, 0 or -1."""
+    graph = board.game.graph(True)
+    return {
+        own: passes.sign(board.seat) * int(passes.minimax(graph)[graph.successor[move]])
+        for own, move in graph.moves_from(board.state).items()
+    }
+
+
+def game_value(game: Rules, seat: int) -> int:
+    """What perfect play gets `seat`."""
+    return passes.sign(seat) * passes.value_to_x(game)
+
+
+def losing_ply(game: Rules, line: list[Move], seat: int) -> int | None:
+    """The index of `seat`'s last move that turned a position it could hold into a lost one."""
+    board, found = Board(game), None
+    for ply, move in enumerate(line):
+        if board.seat == seat:
+            truth = true_values(board)
+            if truth[move] < 0 <= max(truth.values()):
+                found = ply
+        board = board.play(move)
+    return found

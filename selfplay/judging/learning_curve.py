@@ -11,7 +11,7 @@ import numpy as np
 from grid._support.errors import InputError, require_whole
 from grid._support.shown import Shown
 from selfplay.engine import passes
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.lookup import GameLike, find_game
 from selfplay.players.agent import MEASURES, History
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.player import Player, graph_for, is_exact
@@ -35,13 +35,13 @@ class LearningCurve(Shown, view="selfplay.show.curves:LearningCurveView"):
         name: str = "my learner",
         *,
         every: int | None = None,
-        game: str | Game = "3x3x3",
+        game: GameLike = "3x3x3",
         misere: bool = False,
         **options: Unpack[PlayerKeywords],
     ) -> None:
         if every is not None:
             require_whole("every", every, 1, 10**12)
-        self.name, self.game = name, Game.parse(game, misere)
+        self.name, self.game = name, find_game(game, misere)
         self.seats: tuple[int, ...] = ()
         self._every, self._options = every, PlayerOptions(**options, keep_faults=True)
         self._episode, self._due = 0, every or 10

@@ -24,7 +24,7 @@ class Pairing:
     draws: float
     o_wins: float
     distinct_games: int | None
-    """None where the odds are sampled, or a mean over several seeds."""
+    """None if they are endless, or the odds are sampled or a mean over several seeds."""
     exact: bool = True
     """False if the odds are sampled. Only then are the fields below set."""
     games: int | None = None
@@ -102,9 +102,9 @@ class Referee:
         x_effects, o_effects = by_pair.mean(axis=1) - mean, by_pair.mean(axis=0) - mean
         return mean, mean + x_effects + o_effects
 
-    def _count_games(self, x: Player, o: Player) -> int:
+    def _count_games(self, x: Player, o: Player) -> int | None:
         policies = self._policy(x), self._policy(o)
-        return int(sum(passes.count_games(self._graph, *policies, self.openings)))
+        return passes.distinct_games(self._graph, *policies, self.openings)
 
     def _sampled(self, x: Entrant, o: Entrant) -> PlayedGames:
         """The games of all repeats, in their order."""
@@ -116,6 +116,6 @@ class Referee:
         games = -(-self.games // self.repeats) * self.repeats  # Rounded up to equal shares.
         played = [play_games(*pair, games // len(pairs), random, self.openings) for pair in pairs]
         return PlayedGames(
-            np.concatenate([each.cells for each in played]),
+            [line for each in played for line in each.lines],
             np.concatenate([each.outcomes for each in played]),
         )

@@ -1,27 +1,27 @@
 """Odds that cannot be computed are sampled from seeded games. This needs no graph."""
 
 from dataclasses import dataclass
+from itertools import compress
 from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 
-from grid._support.arrays import Ints
+from grid._support.arrays import Floats, Ints
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import Game, X
+from selfplay.engine.game import Move, Rules, X
 from selfplay.players.player import Player
 
 CONFIDENCE = 0.95
 DEFAULT_GAMES = 1000
 VARIED_OPENINGS = 2
-MOST_GAMES = 1_000_000
-_NO_MOVE = -1
+MOST_GAMES, MOST_PLIES = 1_000_000, 1000
 
 
 @dataclass(frozen=True, eq=False)
 class PlayedGames:
-    cells: Ints
-    """A row of moves for each game, filled up with -1."""
+    lines: list[list[Move]]
+    """The moves of each game."""
     outcomes: Ints
     """What each game paid X."""
 
@@ -36,27 +36,26 @@ class PlayedGames:
 
     @property
     def different(self) -> int:
-        return len(np.unique(self.cells, axis=0))
+        return len(set(map(tuple, self.lines)))
 
     def is_the_only_game(self, x: Player, o: Player) -> bool:
         """Whether all were one game, in which neither player ever had a choice."""
         if self.different > 1:
             return False
         board = Board(x.game)
-        for cell in self.cells[0][self.cells[0] != _NO_MOVE].tolist():
+        for move in self.lines[0]:
             mover = (x, o)[board.seat]
-            if mover.samples_on(board) or mover.probabilities(board)[cell] < 1:
+            if mover.samples_on(board) or mover.probabilities(board)[move] < 1:
                 return False
-            board = board.play(cell)
+            board = board.play(move)
         return True
 
-    def shortest_loss(self, seat: int) -> list[int]:
-        """The cells of the shortest game that `seat` lost; empty if it lost none."""
-        lost = self.cells[self.results(seat) < 0].tolist()
-        return min(([c for c in game if c != _NO_MOVE] for game in lost), key=len, default=[])
+    def shortest_loss(self, seat: int) -> list[Move]:
+        """The moves of the shortest game that `seat` lost; empty if it lost none."""
+        return min(compress(self.lines, self.results(seat) < 0), key=len, default=[])
 
 
-def usual_openings(game: Game) -> int:
+def usual_openings(game: Rules) -> int:
     """On a large board most players are deterministic, and would play one game over and over."""
     return 0 if game.enumerable else VARIED_OPENINGS
 
@@ -70,29 +69,44 @@ def play_games(
 ) -> PlayedGames:
     """Play all the games in lockstep, so that a player is asked once per ply, about many boards.
 
-    The first `openings` plies of each game are random.
+    The first `openings` plies of each game are random. One that is cut off counts as a draw.
     """
-    played = PlayedGames(np.full((games, x.game.cells), _NO_MOVE, np.int8), np.zeros(games, int))
-    running, boards = list(range(games)), [Board(x.game)] * games
-    while running:
-        ply, seat = boards[0].ply, boards[0].seat
-        if ply < openings:
-            choices = [board.legal_moves for board in boards]
-            picks = random.integers(list(map(len, choices)))
-            cells = [legal[pick] for legal, pick in zip(choices, picks, strict=True)]
-        else:
-            cells = (x, o)[seat].moves(boards, random)
-        played.cells[running, ply] = cells
-
-        going_on = []
-        for game, board, cell in zip(running, boards, cells, strict=True):
-            next_board = board.play(cell)
-            if next_board.finished:
-                played.outcomes[game] = next_board.outcome
+    lines: list[list[Move]] = [[] for _ in range(games)]
+    boards, running = [Board(x.game)] * games, list(range(games))
+    for ply in range(max(x.game.longest, MOST_PLIES)):
+        if not (running := [game for game in running if not boards[game].finished]):
+            break
+        seats = [boards[game].seat for game in running]
+        for seat in sorted(set(seats)):
+            asked = list(compress(running, [each == seat for each in seats]))
+            waiting = [boards[game] for game in asked]
+            if ply < openings:
+                picks = random.integers([len(board.legal_moves) for board in waiting])
+                moves = [each.legal_moves[pick] for each, pick in zip(waiting, picks, strict=True)]
             else:
-                going_on.append((game, next_board))
-        running, boards = [game for game, _ in going_on], [board for _, board in going_on]
-    return played
+                moves = (x, o)[seat].moves(waiting, random)
+            for game, move in zip(asked, moves, strict=True):
+                lines[game].append(move)
+                boards[game] = boards[game].play(move)
+    return PlayedGames(lines, np.array([board.outcome for board in boards]))
+
+
+def cut_off_note(game: Rules) -> list[str]:
+    """For a report with sampled games."""
+    if not (game.enumerable and game.graph(True).cyclic):
+        return []
+    return [f"A sampled game counts as a draw after {max(game.longest, MOST_PLIES):,} moves."]
+
+
+def margin(samples: Floats) -> Floats:
+    """Half the width of the t interval for the mean of each row. It is 0 for a single column."""
+    repeats = samples.shape[-1]
+    if not np.ptp(samples, axis=-1).any():
+        return np.zeros(samples.shape[:-1])
+    from scipy.special import stdtrit
+
+    error = samples.std(axis=-1, ddof=1) / np.sqrt(repeats)
+    return np.asarray(stdtrit(repeats - 1, (1 + CONFIDENCE) / 2) * error)
 
 
 def share_interval(share: float, games: int) -> tuple[float, float]:

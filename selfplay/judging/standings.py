@@ -9,10 +9,10 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.words import counted, listing
-from selfplay.engine.k_in_a_row import SEAT_NAMES, O, X
+from selfplay.engine.game import SEAT_NAMES, O, X
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.pairings import Meeting, Pairing, Referee
-from selfplay.judging.sampling import CONFIDENCE, usual_openings
+from selfplay.judging.sampling import margin, usual_openings
 from selfplay.judging.verdicts import SeatReport, all_hold, judge_seat
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
@@ -145,17 +145,6 @@ def _refute(report: SeatReport, worst_result: int) -> SeatReport:
 
 LEVEL_DIGITS = 9
 """Scores that agree to this many decimals differ only by rounding."""
-
-
-def margin(samples: Floats) -> Floats:
-    """Half the width of the t interval for the mean of each row. It is 0 for a single column."""
-    repeats = samples.shape[-1]
-    if not np.ptp(samples, axis=-1).any():
-        return np.zeros(samples.shape[:-1])
-    from scipy.special import stdtrit
-
-    error = samples.std(axis=-1, ddof=1) / np.sqrt(repeats)
-    return np.asarray(stdtrit(repeats - 1, (1 + CONFIDENCE) / 2) * error)
 
 
 def shared_ranks(scores: Floats) -> list[int]:

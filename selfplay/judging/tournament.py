@@ -2,31 +2,26 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from grid._support.files import PathLike
 from grid._support.shown import Shown
 from grid._support.words import listing
-from selfplay.engine.k_in_a_row import Game, O, X
-from selfplay.judging.class_folder import Student, list_students, read_own_options
+from selfplay.engine.game import O, Rules, X
+from selfplay.judging.class_folder import Student
 from selfplay.judging.entrants import (
     Entrant,
-    EntrantLike,
     Entrants,
-    gather_entrants,
-    names_an_algorithm,
 )
 from selfplay.judging.pairings import Meeting, Pairing, Referee
-from selfplay.judging.sampling import usual_games, usual_openings
+from selfplay.judging.sampling import cut_off_note, usual_games, usual_openings
 from selfplay.judging.standings import (
     LEVEL_DIGITS,
     Place,
@@ -38,11 +33,10 @@ from selfplay.judging.standings import (
     sampling_note,
     standing_of,
 )
-from selfplay.judging.verdicts import check_sampling_options
-from selfplay.players.built_in import BUILT_IN, BuiltInPlayer, built_in_names
+from selfplay.judging.verdicts import Evaluation
+from selfplay.players.agent import Agent
+from selfplay.players.built_in import BuiltInPlayer, built_in_names
 from selfplay.players.player import PlayerFault
-from selfplay.tables.options import PlayerKeywords, PlayerOptions
-from selfplay.user_code import expand_pattern
 
 _REPEATS_WITHOUT_SEEDS = 10
 _GAMES_PER_ENTRANT = 6000
@@ -64,7 +58,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Tournament(Shown, view="selfplay.show.tournament:TournamentView"):
-    game: Game
+    game: Rules
     openings: int
     games: list[Pairing]
     standings: list[Standing]
@@ -110,88 +104,59 @@ class Tournament(Shown, view="selfplay.show.tournament:TournamentView"):
         return x_names, o_names, _x_scores(x_names, o_names, self.games)
 
 
-def tournament(
-    entrants: Sequence[EntrantLike] | PathLike,
+@dataclass(frozen=True)
+class LeagueResult(Shown, view="selfplay.show.training:LeagueView"):
+    agents: list[Agent]
+    verdicts: list[Evaluation]
+    tournament: Tournament
+    """Among the agents and the built-in players."""
+    files: list[Path]
+    seconds: float
+    """Spent on learning alone, summed over the learners."""
+
+
+def hold_tournament(
+    present: list[Entrant],
     *,
-    openings: int | None = None,
-    seeds: int | None = None,
-    games: int | None = None,
-    function: str | None = None,
-    reading: Mapping[str, Mapping[str, Any]] | Sequence[str] | None = None,
-    progress: bool = False,
-    **options: Any,
+    students: Sequence[Student],
+    broken: dict[str, str],
+    notes: list[str],
+    openings: int | None,
+    games: int | None,
+    seed: int,
 ) -> Tournament:
-    """Let every entrant meet every other, as X and as O. If any plays one seat only, rank each
-    seat by itself, against the built-in players.
-
-    An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
-    `openings` averages each game over all openings of that length. A pairing that cannot be
-    computed is sampled from `games` games. The options of `find_player` are taken too.
-
-    A folder enters a whole class: the tables in each student's folder, and each `function` of
-    that name. `reading` gives some students or files options of their own, by name.
-    """
-    listed: list[EntrantLike] = []
-    students: list[Student] = []
-    for each in [entrants] if isinstance(entrants, str | os.PathLike) else entrants:
-        is_path = isinstance(each, str | os.PathLike) and str(each) not in BUILT_IN
-        if is_path and not names_an_algorithm(each) and os.path.isdir(str(each)):  # noqa: PTH112
-            students += (found := list_students(Path(str(each)), function))
-            listed += [file for student in found for file in student.files]
-        else:
-            listed += expand_pattern(each) if isinstance(each, str) else [each]
-    if function and not students:
-        raise InputError("--function would do nothing: no entrant is a folder")
-    if len(listed) < 2:
-        raise InputError("a tournament needs at least two entrants, or a folder with two hand-ins")
-    for_players = [name for name in options if name in PlayerKeywords.__annotations__]
-    player_options = PlayerOptions(**{name: options.pop(name) for name in for_players})
-    check_sampling_options(options.get("seed"), games)
-    with ExitStack() as cleanup:
-        present, broken, training_notes = gather_entrants(
-            listed,
-            openings or 0,
-            seeds,
-            games,
-            player_options,
-            options,
-            progress,
-            cleanup,
-            students,
-            read_own_options(reading),
-        )
-        _require_two(present, broken)
-        game = present[0].players[0].game
-        openings = usual_openings(game) if openings is None else openings
-        panel = {
-            seat: [
-                Entrant(f"{name} as {'XO'[seat]}", [BuiltInPlayer(name, game)])
-                for name in built_in_names(game)
-            ]
-            for seat in (X, O)
-        }
-        pairings_each = len(panel[X]) if _is_by_seat(present) else 2 * (len(present) - 1)
-        players = [entrant.players[0] for entrant in present + panel[X]]
-        referee = Referee(
-            players,
-            _count_seeds(present) or _REPEATS_WITHOUT_SEEDS,
-            games
-            or min(usual_games(*players), max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
-            openings,
-            options.get("seed") or 0,
-        )
-        while True:
-            try:
-                result = _hold(present, panel, referee, broken, training_notes)
-                return replace(result, entrants=Entrants(present, students))
-            except PlayerFault as fault:
-                # Start again without it. The referee remembers the others' games.
-                culprit = next(each for each in present if fault.player in each.players)
-                if culprit.file is None:
-                    raise
-                broken[culprit.file] = str(fault)
-                present.remove(culprit)
-                _require_two(present, broken)
+    """An entrant from a file that fails during play joins the `broken`."""
+    _require_two(present, broken)
+    game = present[0].players[0].game
+    panel = {
+        seat: [
+            Entrant(f"{name} as {'XO'[seat]}", [BuiltInPlayer(name, game)])
+            for name in built_in_names(game)
+        ]
+        for seat in (X, O)
+    }
+    pairings_each = len(panel[X]) if _is_by_seat(present) else 2 * (len(present) - 1)
+    players = [entrant.players[0] for entrant in present + panel[X]]
+    referee = Referee(
+        players,
+        _count_seeds(present) or _REPEATS_WITHOUT_SEEDS,
+        games
+        or min(usual_games(*players), max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
+        usual_openings(game) if openings is None else openings,
+        seed,
+    )
+    while True:
+        try:
+            result = _hold(present, panel, referee, broken, notes)
+            return replace(result, entrants=Entrants(present, students))
+        except PlayerFault as fault:
+            # Start again without it. The referee remembers the others' games.
+            culprit = next(each for each in present if fault.player in each.players)
+            if culprit.file is None:
+                raise
+            broken[culprit.file] = str(fault)
+            present.remove(culprit)
+            _require_two(present, broken)
 
 
 def _require_two(present: list[Entrant], broken: dict[str, str]) -> None:
@@ -233,6 +198,7 @@ def _hold(
 
     game = present[0].players[0].game
     seeds, notes = _count_seeds(present), remarks_on(standings, games) + sampling_note(games)
+    notes += cut_off_note(game) if sampling_note(games) else []
     if seeds == 1:
         notes.insert(0, "With one seed, these ranks may be noise. --seeds 10 would tell.")
     if None not in divisions:

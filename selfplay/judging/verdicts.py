@@ -10,11 +10,13 @@ from grid._support.errors import InputError, require_seed, require_whole
 from grid._support.shown import Shown
 from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import Game, O, X
-from selfplay.judging import truth
+from selfplay.engine.game import Move, O, Rules, X
+from selfplay.engine.lookup import GameLike
+from selfplay.judging.explaining import game_value, losing_ply
 from selfplay.judging.sampling import (
     MOST_GAMES,
     PlayedGames,
+    cut_off_note,
     play_games,
     share_interval,
     usual_games,
@@ -50,8 +52,8 @@ class SeatReport:
     """Whether it gets at least `game_value` in every line of play."""
     exploitability: float | None = None
     blunders: int | None = None
-    losing_line: tuple[int, ...] | None = None
-    """The cells of the shortest game that beats it, or of the shortest sampled one."""
+    losing_line: tuple[Move, ...] | None = None
+    """The moves of the shortest game that beats it, or of the shortest sampled one."""
     losing_ply: int | None = None
     """The index in `losing_line` of the move that lost; None if the seat was lost in theory."""
     missed_wins: int | None = None
@@ -64,7 +66,7 @@ class SeatReport:
     loss_interval: tuple[float, float] | None = None
     always_wins: bool | None = None
     """On a large board, where `game_value` is seldom known: whether it wins in every line."""
-    drawn_line: tuple[int, ...] | None = None
+    drawn_line: tuple[Move, ...] | None = None
     """There, a game that holds it to a draw."""
     proof_budget: int | None = None
     """There, how many positions the search for each proof could visit."""
@@ -72,12 +74,14 @@ class SeatReport:
     """If the odds are sampled: how many of the games differed."""
 
 
-def seat_as_json(report: SeatReport | None) -> dict[str, object] | None:
+def seat_as_json(report: SeatReport | None, game: Rules) -> dict[str, object] | None:
     """In JSON, cells count from 1."""
     if report is None:
         return None
     lines = {"losing_line": report.losing_line, "drawn_line": report.drawn_line}
-    return vars(report) | {key: line and [cell + 1 for cell in line] for key, line in lines.items()}
+    return vars(report) | {
+        key: line and list(map(game.move_as_data, line)) for key, line in lines.items()
+    }
 
 
 def all_hold(claims: list[bool | None]) -> bool | None:
@@ -89,7 +93,7 @@ def all_hold(claims: list[bool | None]) -> bool | None:
 class Evaluation(Shown, view="selfplay.show.verdict:EvaluationView"):
     name: str
     against: str
-    game: Game
+    game: Rules
     x: SeatReport | None
     o: SeatReport | None
     notes: list[str]
@@ -115,7 +119,7 @@ def evaluate(
     player: PlayerLike,
     against: PlayerLike = "random",
     *,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     seed: int | None = None,
     games: int | None = None,
@@ -136,7 +140,7 @@ def evaluate(
         if not seats:
             opponent.require_seat(1 - judged.seats[0])
         openings = usual_openings(judged.game) if openings is None else openings
-        require_whole("openings", openings, 0, judged.game.cells - 1)
+        require_whole("openings", openings, 0, judged.game.longest - 1)
         games = games or usual_games(judged, opponent)
         # A table's policy is made only once, for as long as something holds it.
         _held = judged.policy(graph_for(judged)) if is_exact(judged) else None
@@ -149,6 +153,7 @@ def evaluate(
         caveats = judged.caveats
     x, o = _with_game_value(x, o)
     notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
+    notes += [] if is_exact(judged, opponent) else cut_off_note(judged.game)
     return Evaluation(judged.name, opponent.name, judged.game, x, o, notes, openings, caveats)
 
 
@@ -174,7 +179,7 @@ def judge_seat(
     if is_exact(x, o):
         graph = graph_for(x, o)
         policies = x.policy(graph), o.policy(graph)
-        distinct_games = int(sum(passes.count_games(graph, *policies, openings)))
+        distinct_games = passes.distinct_games(graph, *policies, openings)
         odds = passes.odds(graph, *policies, openings).for_seat(seat)
         return SeatReport(*odds, distinct_games, **_proved(player, seat))
 
@@ -208,21 +213,21 @@ def _proved(player: Player, seat: int) -> dict[str, Any]:
     graph = graph_for(player)
     policy = player.policy(graph)
     worst, line = passes.worst_game(graph, policy, seat)
-    game_value = truth.game_value(player.game, seat)
-    board, cells = Board(graph.game), []
+    value = game_value(player.game, seat)
+    board, moves = Board(graph.game), []
     for move in line:
-        cells.append(graph.cell_of(board, move))
-        board = board.play(cells[-1])
-    achieves_value = worst >= game_value
+        moves.append(graph.move_on(board.state, move))
+        board = board.play(moves[-1])
+    achieves_value = worst >= value
     return {
         "unbeatable": worst >= 0,
-        "game_value": game_value,
+        "game_value": value,
         "achieves_value": achieves_value,
         "exploitability": 0.0 if achieves_value else passes.exploitability(graph, policy, seat),
         "blunders": passes.blunders(graph, policy)[seat],
-        "missed_wins": truth.missed_wins(graph, policy)[seat],
-        "losing_line": tuple(cells) or None,
-        "losing_ply": truth.losing_ply(graph.game, cells, seat),
+        "missed_wins": passes.missed_wins(graph, policy)[seat],
+        "losing_line": tuple(moves) or None,
+        "losing_ply": losing_ply(graph.game, moves, seat),
     }
 
 
@@ -263,17 +268,17 @@ def _with_game_value(x: SeatReport | None, o: SeatReport | None) -> list[SeatRep
     ]
 
 
-def _refuted(game: Game, seat: int, played: PlayedGames) -> dict[str, Any]:
+def _refuted(game: Rules, seat: int, played: PlayedGames) -> dict[str, Any]:
     """One bad game refutes a claim. No number of good ones proves it."""
-    cells = played.shortest_loss(seat)
-    found: dict[str, Any] = {"unbeatable": False, "losing_line": tuple(cells)} if cells else {}
+    moves = played.shortest_loss(seat)
+    found: dict[str, Any] = {"unbeatable": False, "losing_line": tuple(moves)} if moves else {}
     if not game.enumerable:
         found["always_wins"] = False if played.results(seat).min() < 1 else None
     else:
-        found["game_value"] = game_value = truth.game_value(game, seat)
-        found["losing_ply"] = truth.losing_ply(game, cells, seat)
-        if game_value < 0:
+        found["game_value"] = value = game_value(game, seat)
+        found["losing_ply"] = losing_ply(game, moves, seat)
+        if value < 0:
             found["achieves_value"] = True  # No result is worse than the loss that it is due.
-        elif played.results(seat).min() < game_value:
+        elif played.results(seat).min() < value:
             found["achieves_value"] = False
     return found

@@ -8,8 +8,10 @@ from typing import Any
 from grid._support.shown import Shown
 from grid._support.words import counted
 from grid.worlds.grid_world import GridWorld
+from selfplay.engine.game import Rules
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE
 from selfplay.judging.verdicts import seat_as_json
-from selfplay.lab.statistics import Difference, Estimate, Measure, Outcome, Run
+from selfplay.lab.statistics import Difference, Measure, Outcome, Run, SeedEstimate
 from selfplay.training.plan import Plan
 
 
@@ -30,6 +32,8 @@ class Study:
     """On a world: the start's optimal value, if all variants share a γ."""
     drawn: bool = True
     """On a board: whether perfect play draws. If not, speed is measured to the game's value."""
+    game: Rules = TIC_TAC_TOE
+    """On a board: the game whose moves its verdicts name."""
     migrate: Callable[[Plan, Outcome], Outcome] = lambda plan, outcome: outcome
     """Brings what an earlier release found up to date."""
 
@@ -45,7 +49,7 @@ class Comparison(Shown, view="selfplay.show.comparison:ComparisonView"):
     settings: dict[str, dict[str, Any]]
     """By variant."""
     runs: list[Run]
-    summary: dict[str, dict[str, Estimate]]
+    summary: dict[str, dict[str, SeedEstimate]]
     """By variant, then by measure."""
     differences: list[Difference]
     files: list[Path]
@@ -64,7 +68,7 @@ def as_json(result: Comparison) -> dict[str, Any]:
     study = result.study
     runs = [
         vars(run)
-        | {"x": seat_as_json(run.x), "o": seat_as_json(run.o)}
+        | {"x": seat_as_json(run.x, study.game), "o": seat_as_json(run.o, study.game)}
         | ({"unbeatable_earliest": run.unbeatable_earliest} if "unbeatable" in run.curves else {})
         for run in result.runs
     ]

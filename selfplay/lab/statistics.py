@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from grid._support.arrays import Floats
+from selfplay.judging.sampling import margin
 from selfplay.judging.verdicts import SeatReport
 from selfplay.players.agent import earliest
 
@@ -73,7 +74,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SeedEstimate:
     """A mean or median over seeds, and its 95% interval. None stands for "never" or "unknown"."""
 
     value: float | None
@@ -95,16 +96,11 @@ class Difference:
 
 def mean_interval(samples: Floats) -> tuple[Floats, Floats]:
     """The mean over the first axis, and the half-width of its 95% t interval."""
-    from scipy.special import stdtrit
-
-    seeds, mean = len(samples), samples.mean(axis=0)
-    if seeds == 1:
-        return mean, np.full_like(mean, np.nan)
-    error = samples.std(axis=0, ddof=1) / np.sqrt(seeds)
-    return mean, stdtrit(seeds - 1, 1 - SIGNIFICANCE / 2) * error
+    mean = samples.mean(axis=0)
+    return mean, margin(samples.T) if len(samples) > 1 else np.full_like(mean, np.nan)
 
 
-def estimate(measure: Measure, runs: list[Run]) -> Estimate:
+def estimate(measure: Measure, runs: list[Run]) -> SeedEstimate:
     from scipy.stats import quantile_test
 
     samples = np.array([measure.of(run) for run in runs], np.float64)
@@ -118,7 +114,7 @@ def estimate(measure: Measure, runs: list[Run]) -> Estimate:
     else:
         mean, half = mean_interval(samples)
         numbers = [mean, *np.clip([mean - half, mean + half], *measure.limits)]
-    return Estimate(*(float(number) if np.isfinite(number) else None for number in numbers))
+    return SeedEstimate(*(float(number) if np.isfinite(number) else None for number in numbers))
 
 
 def differences(measures: list[Measure], runs: dict[str, list[Run]]) -> list[Difference]:

@@ -9,7 +9,7 @@ import numpy as np
 from grid import evaluate_policy, value_iteration
 from grid.worlds.solving import intended_path
 from selfplay.engine import passes
-from selfplay.engine.k_in_a_row import SEAT_NAMES, Game
+from selfplay.engine.game import SEAT_NAMES, Rules
 from selfplay.judging.verdicts import evaluate
 from selfplay.lab.comparison import Study, budget_in_words
 from selfplay.lab.statistics import Measure, Outcome, Run
@@ -20,7 +20,7 @@ from selfplay.training.plan import Plan, describe_mix
 from selfplay.training.world import World
 
 
-def board_study(game: Game, plans: list[Plan]) -> Study:
+def board_study(game: Rules, plans: list[Plan]) -> Study:
     seats = [SEAT_NAMES[seat] for seat in plans[0].seats]
     measures = [
         Measure(f"{seat}_win", partial(_last, f"{seat}_win"), True, ".2%", limits=(0, 1))
@@ -44,7 +44,9 @@ def board_study(game: Game, plans: list[Plan]) -> Study:
     opponents = " or ".join(dict.fromkeys(describe_mix(plan.against) for plan in plans))
     title = f"{game.title}, {budget_in_words(plans)} against {opponents}"
     notes = list(dict.fromkeys(notes))
-    return Study(title, _train, measures, panels, notes, drawn=drawn, migrate=_learning_alone)
+    return Study(
+        title, _train, measures, panels, notes, drawn=drawn, game=game, migrate=_learning_alone
+    )
 
 
 def _train(plan: Plan, seed: int) -> Outcome:
@@ -77,7 +79,7 @@ def _share_moved(agent: TableAgent) -> float:
 def _learning_alone(plan: Plan, stored: Outcome) -> Outcome:
     """Earlier releases had the final sweep in their curves, and measured speed to being
     unbeatable even where a seat must lose."""
-    if "unbeatable" not in stored.curves or not isinstance(plan.task, Game):
+    if "unbeatable" not in stored.curves or not isinstance(plan.task, Rules):
         return stored
     episodes = [each for each in stored.episodes if each <= plan.episodes]
     curves = {name: curve[: len(episodes)] for name, curve in stored.curves.items()}

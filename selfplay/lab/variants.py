@@ -8,12 +8,12 @@ from typing import Any
 
 from grid._support.errors import InputError
 from grid._support.terminal import to_json
-from selfplay.learning.algorithms import Algorithm
+from selfplay.learning.algorithms import Algorithm, find_algorithm
 from selfplay.learning.catalogue import WHOLE_EPISODE
 from selfplay.learning.settings import Settings, plain
 from selfplay.training.choose_settings import SettingsChooser
 from selfplay.training.plan import Plan, describe_mix
-from selfplay.training.planning import plan_runs
+from selfplay.training.planning import Usual, plan_runs
 from selfplay.training.presets import Presets
 from selfplay.training.rounds import sweep_length
 from selfplay.training.run_options import SWEEPABLE
@@ -53,7 +53,11 @@ class Variant:
 
 
 def list_variants(
-    algorithms: Sequence[Algorithm], options: dict[str, Any], presets: Presets, resuming: bool
+    algorithms: Sequence[Algorithm],
+    options: dict[str, Any],
+    usual: Usual,
+    presets: Presets,
+    resuming: bool,
 ) -> tuple[list[Variant], list[str]]:
     """The variants, without repeats; and the names of the options that were given as lists."""
     options = {name: plain(value) for name, value in options.items()}
@@ -61,10 +65,14 @@ def list_variants(
     if not all(listed.values()):
         raise InputError("a list of settings must not be empty")
     chooser = SettingsChooser(presets)
-    by_combination = [
-        plan_runs(algorithms, options | dict(zip(listed, values, strict=True)), chooser)
-        for values in product(*listed.values())
-    ]
+    by_combination = []
+    for values in product(*listed.values()):
+        chosen = options | dict(zip(listed, values, strict=True))
+        by_combination.append(plan_runs(algorithms, chosen, chooser, usual))
+        # Where none were named, the first combination settles them for all.
+        algorithms = algorithms or [
+            find_algorithm(each.learners[0][0].name) for each in by_combination[0]
+        ]
     if not resuming:
         chooser.refuse_idle()
     plans = [plan for same in zip(*by_combination, strict=True) for plan in same]

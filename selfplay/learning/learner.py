@@ -36,7 +36,7 @@ GREEDY = find_exploration("epsilon-greedy")
 class Update(NamedTuple):
     """One update of the last episode. `next_move` is None where it bootstrapped on nothing."""
 
-    seat: int
+    ply: int
     state: int
     move: int
     reward: float
@@ -117,14 +117,14 @@ class Learner:
         return policy
 
     def last_updates(self) -> Iterator[Update]:
-        """The updates of the last episode, seat by seat."""
+        """The updates of the last episode, seat by seat. `ply` gives their order."""
         for seat, taken in enumerate(self._notes.taken):
             for step in filter(
                 lambda step: step.alpha != NOT_UPDATED, self._notes.steps[seat, :taken]
             ):
                 next_move = None if step.next_move == NO_MOVE else int(step.next_move)
                 numbers = map(float, (step.target, step.alpha, step.old_value, step.new_value))
-                where = seat, int(step.state), int(step.move)
+                where = int(step.ply), int(step.state), int(step.move)
                 yield Update(*where, float(step.gathered), next_move, *numbers)
 
     @contextmanager

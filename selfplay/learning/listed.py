@@ -13,8 +13,6 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import compiled_methods
 
-_ONE_OVER = np.array([0.0, *(1 / ties for ties in range(1, 17))], np.float32)
-
 
 @compiled_methods
 class GraphTask(NamedTuple):
@@ -55,15 +53,20 @@ class Policies(NamedTuple):
     """Rivals that do not learn. Each is a row, with an entry for every move."""
 
     greedy: Ints
-    """The first rows, in a byte a move: 0 if it is not played, else among how many it ties."""
+    """The first rows, in a byte a move: 1 for those among which it picks evenly, else 0."""
     fixed: Floats
     """The other rows: probabilities."""
 
     def fill_chances(self, row: int, state: int, first: int, chances: Floats) -> None:
         """Fill `chances` with those of the moves from `first` on."""
         if row < len(self.greedy):
+            ties = 0.0
             for action in range(len(chances)):
-                chances[action] = _ONE_OVER[self.greedy[row, first + action]]
+                chances[action] = self.greedy[row, first + action]
+                ties += chances[action]
+            share = np.float32(1 / ties)
+            for action in range(len(chances)):
+                chances[action] *= share
         else:
             for action in range(len(chances)):
                 chances[action] = self.fixed[row - len(self.greedy), first + action]

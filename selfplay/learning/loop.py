@@ -27,6 +27,8 @@ from selfplay.learning.loop_state import (
 from selfplay.learning.targets import Step
 from selfplay.learning.updates import credit, learn_at_the_end, learn_on_the_way, note_step
 
+_NOBODY = -1
+
 
 @inlined
 def play_episode(
@@ -44,15 +46,19 @@ def play_episode(
     """
     state, imposed = choose_start(task, starts, number, random)
     first, count = task.moves(state)
-    while count > 0:
+    players, leader, ply = matches.players[lineup], _NOBODY, 0  # Who plays X, and who plays O.
+    most_plies = learner.notes.steps.size + 2  # Beyond that the other seat is circling: a draw.
+    while count > 0 and ply < most_plies:
         seat = task.seat_to_move(state)
-        if matches.players[lineup, seat] == LEARNER:
+        if players[seat] == LEARNER:
             # Choose a' in s'. Then Q(s, a) ← Q(s, a) + α (target - Q(s, a)). Then s, a ← s', a'.
             action = choose_action(learner, matches.rivals, state, first, count, imposed, random)
-            cut_off = learn_on_the_way(learner, seat, first, count, action, random)
-            if cut_off:
-                return 0
-            note_step(learner.notes, seat, state, first + action)
+            leader = seat if leader == _NOBODY else leader
+            if learn_on_the_way(learner, seat, first, count, action, random):
+                if seat == leader:  # The step limit is that of the seat in which it first moved.
+                    return 0
+                learner.notes.taken[seat] = 0
+            note_step(learner.notes, seat, ply, state, first + action)
             imposed = FREE_CHOICE
         else:
             action = rival_action(
@@ -61,7 +67,7 @@ def play_episode(
         state, reward = task.play(state, first + action)
         credit(learner.notes, 0, reward)
         first, count = task.moves(state)
-
+        ply += 1
     result: int = task.result(state)
     learn_at_the_end(learner, result, random)
     return result

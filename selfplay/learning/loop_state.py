@@ -69,7 +69,7 @@ class Starts(NamedTuple):
 
 _NUMBERS = ("reward", "gathered", "discount", "old_value", "target", "alpha", "new_value")
 STEP_NOTES = np.dtype(
-    [(name, np.int64) for name in ("state", "move", "next_move", "eligibility")]
+    [(name, np.int64) for name in ("ply", "state", "move", "next_move", "eligibility")]
     + [(name, np.float64) for name in _NUMBERS]
 )
 

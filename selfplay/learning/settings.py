@@ -17,7 +17,7 @@ from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
 from selfplay.learning.schedules import parse_schedule
 
 MAX_EPISODES = 2_000_000_000
-MOST_PATTERNS = 1000
+MOST_PATTERNS, MOST_OPENINGS = 1000, 10_000
 MOST_REWARD = 1e6
 MATCHMAKING = ("prioritised", "uniform", "latest")
 
@@ -30,7 +30,7 @@ class Declaration(NamedTuple):
     help: str
     check: Callable[[str, Any], object] = lambda name, value: None
     needs: tuple[str, ...] = ()
-    """What must be true of a run for the setting to act; see `training/circumstances.py`."""
+    """What must be true of a run for the setting to act; see `training/choose_settings.py`."""
     flag: str = ""
     """Only where it is not the name of the field."""
 
@@ -114,11 +114,11 @@ class Settings:
     symmetry: bool = setting(
         False, Topic.VALUES,
         bool, "", "Share values among turned and flipped boards.",
-        needs=("board",))
+        needs=("board", "cells"))
     random_openings: int = setting(
         0, Topic.OPPONENTS,
         int, "K", "Start training games with up to K random moves.",
-        _whole(0, 64), ("board",))
+        _whole(0, MOST_OPENINGS), ("board",))
     initial_value: float = setting(
         0.0, Topic.EXPLORING,
         float, "V", "What untried moves are worth.",
@@ -170,7 +170,7 @@ class Settings:
     patterns: int = setting(
         0, Topic.VALUES,
         int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
-        _whole(0, MOST_PATTERNS), ("board",))
+        _whole(0, MOST_PATTERNS), ("board", "cells"))
     opening_share: float = setting(
         1.0, Topic.OPPONENTS,
         float, "P", "The share of games that get random openings; the rest start empty.",

@@ -26,10 +26,10 @@ class Ahead(NamedTuple):
 
 
 @inlined
-def note_step(notes: Notes, seat: int, state: int, move: int) -> None:
+def note_step(notes: Notes, seat: int, ply: int, state: int, move: int) -> None:
     step = notes.steps[seat, notes.taken[seat]]
     step.state, step.move, step.reward, step.eligibility = state, move, 0.0, ELIGIBLE
-    step.alpha = NOT_UPDATED
+    step.ply, step.alpha = ply, NOT_UPDATED
     notes.taken[seat] += 1
 
 
@@ -44,8 +44,8 @@ def credit(notes: Notes, seat: int, reward: float) -> None:
 def learn_on_the_way(
     learner: LearnerNow, seat: int, first: int, count: int, action: int, random: Generator
 ) -> bool:
-    """a' is chosen, so the step taken n steps ago can learn from it. Returns whether the episode
-    is cut off here. That is not its end, so then all the later steps learn from a' too."""
+    """a' is chosen, so the step taken n steps ago can learn from it. Returns whether the seat has
+    reached its step limit. That is no end, so then all the later steps learn from a' too."""
     method, now = learner.method, learner.notes.taken[seat]
     cut_off: bool = now == method.step_limit
     last_due = now - 1 if cut_off else now - method.n

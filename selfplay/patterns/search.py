@@ -60,7 +60,7 @@ def analyse(tables: PatternTables, board: Board, budget: int, only: int | None =
     With `only`, the mover has no other move than that.
     """
     scores = tables.scores_on(board)
-    nudge = np.bincount(np.ravel(board.game.lines), minlength=len(board)) * _HAIR / 100
+    nudge = np.bincount(np.ravel(tables.game.lines), minlength=len(board)) * _HAIR / 100
     order = sorted(scores if only is None else [only], key=lambda cell: -scores[cell] - nudge[cell])
     search = _Search(
         tables.network(),
@@ -102,7 +102,7 @@ def _search_moves(search: _Search, board: Board, order: list[int], depth: int) -
         after = board.play(cell)
         value = WIN * after.outcome * (1 - 2 * board.seat)
         if not after.finished:
-            marks = signed(after.x_marks), signed(after.o_marks)
+            marks = signed(after.state[0]), signed(after.state[1])
             value = -_alpha_beta(search, *marks, depth - 1, -WIN, -best)
         if search.left[0] < 0:
             if best == -WIN:  # All before it are proved to lose, and this one is not.

@@ -9,7 +9,9 @@ from grid._support.arrays import Floats, Ints
 from grid._support.jit import kernel
 from selfplay.engine.bit_rules import signed, widened
 from selfplay.engine.board import Board
+from selfplay.engine.game import Graph
 from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.marks_graph import MarksGraph
 from selfplay.patterns.features import value_of
 from selfplay.patterns.network import Network, Shape, lay_out, score_moves
 
@@ -45,9 +47,13 @@ class PatternTables:
         _score_boards(self.network(), self.weights, x_marks, o_marks, first_move, cell, scores)
         return scores
 
+    def policy(self, graph: Graph) -> Floats:
+        assert isinstance(graph, MarksGraph)
+        return graph.greedy(self.scores(graph.x_marks, graph.o_marks, graph.first_move, graph.cell))
+
     def scores_on(self, board: Board) -> dict[int, float]:
         cells = np.array(board.legal_moves, np.int64)
-        x_marks, o_marks = np.array([[signed(board.x_marks)], [signed(board.o_marks)]], np.int64)
+        x_marks, o_marks = np.array([[signed(marks)] for marks in board.state], np.int64)
         scores = self.scores(x_marks, o_marks, np.array([0, len(cells)], np.int64), cells)
         return dict(zip(board.legal_moves, scores.tolist(), strict=True))
 

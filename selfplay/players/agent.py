@@ -115,10 +115,6 @@ class Training:
         swept = bool(self.sweep and self.sweep.finished) or not self.settings.final_sweep
         return swept and self.episodes == self.settings.episodes
 
-    @property
-    def exploiter(self) -> bool:
-        return self.settings.exploiter
-
 
 def computed_note(subject: str, sweeps: Sequence[FinalSweep]) -> str:
     before = listing([f"{sweep.blunders_before:,}" for sweep in sweeps], len(sweeps) + 2)

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
-from selfplay.engine.k_in_a_row import MOST_LISTED_CELLS, SEAT_NAMES, Game
+from selfplay.engine.board import Board
+from selfplay.engine.game import SEAT_NAMES, Layout, Rules
+from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.lookup import GameLike, find_game, is_safe_to_open
 from selfplay.learning.settings import MOST_PATTERNS, Settings
 from selfplay.patterns.network import MOST_PATTERN_CELLS, lay_out
 from selfplay.patterns.tables import PatternTables
@@ -24,10 +26,11 @@ from selfplay.players.agent import (
     Training,
 )
 from selfplay.storage import Archive, read_archive, write_archive
-from selfplay.tables.table import Layout, Table, count_entries
+from selfplay.tables.table import Table, count_entries
 
-TABLE_VERSION, PATTERN_VERSION = 1, 2
-_MOST_HISTORY = 100_000
+TABLE_VERSION, PATTERN_VERSION, OWN_GAME_VERSION = 1, 2, 3
+"""A file has the lowest version that can hold it, so that earlier releases open what they can."""
+_MOST_HISTORY, _MOST_KEYS = 100_000, 60_000_000
 
 
 def save(agent: Agent, path: PathLike, force: bool = False) -> None:
@@ -44,6 +47,8 @@ def save(agent: Agent, path: PathLike, force: bool = False) -> None:
         "history_measures": agent.history.measures,
     }
     version = TABLE_VERSION
+    if not isinstance(agent.game, Game):
+        version, header["rules"] = OWN_GAME_VERSION, agent.game.identity
     if isinstance(agent, TableAgent):
         arrays |= {"keys": agent.table.keys, "values": agent.table.values}
         arrays |= {} if agent.visits is None else {"visits": agent.visits}
@@ -56,22 +61,57 @@ def save(agent: Agent, path: PathLike, force: bool = False) -> None:
     )
 
 
-def load(path: PathLike) -> Agent:
-    """Read an agent file. The agent is named after the file."""
+def load(path: PathLike, game: GameLike | None = None) -> Agent:
+    """Read an agent file. The agent is named after the file.
+
+    The file names its game, but never runs code. So a `game` of your own must be given.
+    """
     path = Path(path)
-    with read_archive(path, "agent", PATTERN_VERSION) as archive:
-        game = Game.parse(archive.header["game"])
+    rules = _game_of(path, game)
+    with read_archive(path, "agent", OWN_GAME_VERSION) as archive:
         seats = {("x",): (0,), ("o",): (1,), ("x", "o"): (0, 1)}[tuple(archive.header["seats"])]
         training, history = _read_training(archive.header["training"]), _read_history(archive)
         if training.settings.final_sweep and "sweep" not in archive.header["training"]:
-            training, history = _with_sweep_set_apart(game, seats, training, history)
+            training, history = _with_sweep_set_apart(rules, seats, training, history)
         if archive.header["version"] == PATTERN_VERSION:
-            tables = _read_patterns(archive, game, training.settings)
+            tables = _read_patterns(archive, Board(rules).grid, training.settings)
             return PatternAgent(path.stem, tables, seats, training, history)
-        table, visits = _read_table(archive, game, training.settings), None
+        table, visits = _read_table(archive, rules, training.settings), None
         if archive.has("visits"):
             visits = archive.array("visits", np.uint16, len(table.keys)).reshape(table.keys.shape)
         return TableAgent(path.stem, table, seats, training, history, visits)
+
+
+def _game_of(path: Path, given: GameLike | None) -> Rules:
+    with read_archive(path, "agent", OWN_GAME_VERSION) as archive:
+        name, identity = str(archive.header["game"]), archive.header.get("rules")
+        if identity is None:
+            return Game.parse(name)
+    if given is None and not is_safe_to_open(name):
+        raise InputError(
+            f"{path} plays {name}, a game of your own. Loading runs no code, so name that game "
+            "too: --game FILE.py, or in Python load(path, game=...)"
+        )
+    game = find_game(name if given is None else given)
+    if game.identity != identity:
+        raise InputError(
+            f"{path} was trained on other rules than {game} now has: those that {name} had then. "
+            "Give that game, or train again"
+        )
+    return game
+
+
+def is_finished(path: Path) -> bool:
+    """Whether the file holds an agent whose training came to its end."""
+    with read_archive(path, "agent", OWN_GAME_VERSION) as archive:
+        stored = archive.header["training"]
+        training = _read_training(stored)
+        # Release 0.2.0 had no record of a sweep, and counted it among the episodes.
+        return (
+            training.finished
+            if "sweep" in stored
+            else training.episodes == training.settings.episodes
+        )
 
 
 def _read_training(stored: dict[str, Any]) -> Training:
@@ -84,7 +124,7 @@ def _read_training(stored: dict[str, Any]) -> Training:
 
 
 def _with_sweep_set_apart(
-    game: Game, seats: tuple[int, ...], training: Training, history: History
+    game: Rules, seats: tuple[int, ...], training: Training, history: History
 ) -> tuple[Training, History]:
     """Release 0.2.0 counted the final sweep among the episodes, the opponents and the curves."""
     settings, opponents = training.settings, dict(training.opponents)
@@ -114,21 +154,18 @@ def _read_patterns(archive: Archive, game: Game, settings: Settings) -> PatternT
     return PatternTables(game, shapes, bool(settings.symmetry), weights, settings.rewards)
 
 
-def _read_table(archive: Archive, game: Game, settings: Settings) -> Table:
+def _read_table(archive: Archive, game: Rules, settings: Settings) -> Table:
     if not game.enumerable:
         raise ValueError(f"game {game} is too large for a whole table")
     layout = Layout(bool(settings.afterstates), bool(settings.symmetry))
-    keys = archive.array("keys", np.int32, game.most_moves)
+    limit = game.key_limit(layout)
+    keys = archive.array("keys", np.int32, min(limit, _MOST_KEYS))
     values = archive.array("values", np.float64, keys.size)
     if keys.ndim != 1 or values.shape != keys.shape or not np.isfinite(values).all():
         raise ValueError("it lacks a finite value for some key")
-    if not _are_keys(keys, 3**game.cells * (1 if layout.afterstates else MOST_LISTED_CELLS)):
+    if np.any(keys[1:] <= keys[:-1]) or np.any((keys < 0) | (keys >= limit)):
         raise ValueError(f"its keys are out of order, or not those of game {game}")
     return Table(game, layout, keys, values, float(settings.initial_value))
-
-
-def _are_keys(keys: Ints, limit: int) -> bool:
-    return bool(np.all(keys[1:] > keys[:-1]) and np.all((keys >= 0) & (keys < limit)))
 
 
 def _read_history(archive: Archive) -> History:

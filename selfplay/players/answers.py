@@ -5,7 +5,7 @@ import random
 import reprlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from numbers import Integral, Number
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,15 +13,17 @@ import numpy as np
 
 from grid._support.errors import InputError, require_choice
 from selfplay.engine.board import Board
+from selfplay.engine.game import Move
+from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.targets import Step
 from selfplay.players.chance import find_generators, seeded
 from selfplay.user_code import describe_failure
 
 MoveFunction: TypeAlias = Callable[[Board], Any]
 Answer: TypeAlias = int | list[float]
-"""A cell, or the probability of each legal cell in order."""
+"""Where a move stands among the legal ones; or the probability of each of those in order."""
 Values: TypeAlias = list[float]
-"""What each legal cell is worth, in order."""
+"""What each legal move is worth, in order."""
 
 _PAIRS = ("row, column", "column, row", "score, cell", "cell, score")
 """What two numbers may mean."""
@@ -87,16 +89,16 @@ class LocalFunction:
             numbers = _as_numbers(returned, board)
             if numbers and len(numbers) > 1:
                 self._returns = "values" if _look_like_values(numbers, board) else "probabilities"
-            elif not numbers and _as_pair(returned):
+            elif not numbers and isinstance(board.game, Game) and _as_pair(returned):
                 self._returns = self._meaning_of_pairs(returned, board)
-        if self._returns in _PAIRS and _as_pair(returned):
+        if self._returns in _PAIRS and isinstance(board.game, Game) and _as_pair(returned):
             cell = _cell_in_pair(returned, str(self._returns), board)
             if cell is None:
                 raise InputError(
                     f"{self.name} returned {returned!r} for board {board.text}, which is no legal "
                     f"({self._returns}), counted from 0 at the top left"
                 )
-            return cell, []
+            return board.legal_moves.index(cell), []
         if self._returns != "values":
             return read_answer(returned, board, self.name), []
         values = _read_values(returned, board, self.name)
@@ -150,8 +152,8 @@ def _cell_in_pair(returned: Any, reading: str, board: Board) -> int | None:
         return None
     if "cell" in parts:
         cell = _cell_for(int(parts["cell"]), board)
-    elif 0 <= parts["column"] < board.game.columns:
-        cell = int(parts["row"] * board.game.columns + parts["column"])
+    elif 0 <= parts["column"] < board.grid.columns:
+        cell = int(parts["row"] * board.grid.columns + parts["column"])
     else:
         return None
     return cell if cell in board.legal_moves else None
@@ -160,13 +162,13 @@ def _cell_in_pair(returned: Any, reading: str, board: Board) -> int | None:
 def _cell_for(move: Any, board: Board) -> Any:
     """Under gravity a move may be a column. That cannot be mistaken: a cell with so low a number
     is at the top of that very column, and legal only if a mark dropped there would land on it."""
-    columns = board.game.columns
-    if not board.game.gravity or move not in range(columns):
+    columns = board.grid.columns
+    if not board.grid.gravity or move not in range(columns):
         return move
     return next((cell for cell in board.legal_moves if cell % columns == move), move)
 
 
-def _look_like_values(numbers: dict[int, float], board: Board) -> bool:
+def _look_like_values(numbers: dict[Move, float], board: Board) -> bool:
     """Whether every legal cell has a number, and they cannot be meant as probabilities."""
     could_be_chances = min(numbers.values()) >= 0 and abs(sum(numbers.values()) - 1) < 0.05
     return numbers.keys() >= set(board.legal_moves) and not could_be_chances
@@ -178,7 +180,7 @@ def _read_values(returned: Any, board: Board, name: str) -> Values:
     if not all(map(math.isfinite, values)):
         raise InputError(
             f"{name} returned {reprlib.repr(returned)} for board {board.text}; a function that "
-            "returns move values must give a finite one for each legal cell"
+            "returns move values must give a finite one for each legal move"
         )
     return values
 
@@ -187,17 +189,23 @@ def read_answer(returned: Any, board: Board, name: str) -> Answer:
     """Check what the function `name` returned for `board`."""
     legal = board.legal_moves
     if type(returned) is int and returned in legal:  # By far the commonest answer.
-        return returned
-    chances, gravity = _as_chances(returned, board), board.game.gravity
+        return legal.index(returned)
+    chances = _as_chances(returned, board)
+    if not isinstance(board.game, Game) and (chances is None or not chances.keys() <= set(legal)):
+        raise InputError(
+            f"{name} returned {reprlib.repr(returned)} for board {board.text}, whose legal moves "
+            f"are {reprlib.repr(legal)}; return one of them, or {{move: probability}}"
+        )
+    gravity = isinstance(board.game, Game) and board.game.gravity
     if chances is None:
         raise InputError(
             f"{name} returned {reprlib.repr(returned)} for board {board.text}; return a cell, "
             f"{{cell: probability}}, or {len(board)} probabilities"
-            + f"; or the same for the {board.game.columns} columns"
+            + f"; or the same for the {board.grid.columns} columns"
             * gravity
         )
     if illegal := [cell for cell in chances if cell not in legal]:
-        columns = sorted(cell % board.game.columns for cell in legal)
+        columns = sorted(cell % board.grid.columns for cell in legal)
         raise InputError(
             f"{name} played {illegal[0]!r} on board {board.text}, where the legal moves "
             f"are {', '.join(map(str, legal))} (in Python, cells count from 0)"
@@ -211,11 +219,11 @@ def read_answer(returned: Any, board: Board, name: str) -> Answer:
             'If they are move values, give the function the attribute returns = "values"'
         )
     if len(chances) == 1:
-        return int(*chances)
+        return legal.index(*chances)
     return [chances.get(cell, 0.0) / total for cell in legal]
 
 
-def _as_chances(returned: Any, board: Board) -> dict[int, float] | None:
+def _as_chances(returned: Any, board: Board) -> dict[Move, float] | None:
     """The cells that may be played, with their probabilities; None if it is no kind of move."""
     numbers = _as_numbers(returned, board)
     if numbers is None or not all(chance >= 0 for chance in numbers.values()):
@@ -223,9 +231,11 @@ def _as_chances(returned: Any, board: Board) -> dict[int, float] | None:
     return {cell: chance for cell, chance in numbers.items() if chance}
 
 
-def _as_numbers(returned: Any, board: Board) -> dict[int, float] | None:
+def _as_numbers(returned: Any, board: Board) -> dict[Move, float] | None:
     """A number for each cell that `returned` speaks of."""
-    cells, columns = len(board), board.game.columns
+    if not isinstance(board.game, Game):
+        return _by_own_move(returned, board)
+    cells, columns = len(board), board.grid.columns
     if isinstance(returned, tuple) and len(returned) == 2 and not _is_number(returned[1]):
         # A neural policy's (action, state). Two numbers might as well be (score, move).
         returned = returned[0]
@@ -236,7 +246,7 @@ def _as_numbers(returned: Any, board: Board) -> dict[int, float] | None:
         if isinstance(returned, Integral) and not isinstance(returned, bool):
             return {_cell_for(int(returned), board): 1.0}
         numbers = returned if isinstance(returned, Mapping) else dict(enumerate(returned))
-        by_column = board.game.gravity and numbers.keys() <= set(range(columns))
+        by_column = board.grid.gravity and numbers.keys() <= set(range(columns))
         if isinstance(returned, Mapping) or len(numbers) == (columns if by_column else cells):
             # Multiplying refuses text, which `float` alone would accept.
             return {
@@ -245,6 +255,16 @@ def _as_numbers(returned: Any, board: Board) -> dict[int, float] | None:
             }
     except (TypeError, ValueError):
         pass
+    return None
+
+
+def _by_own_move(returned: Any, board: Board) -> dict[Move, float] | None:
+    """In a game of one's own a move may be any value, so only a mapping can hold several."""
+    with suppress(TypeError, ValueError):
+        if isinstance(returned, Mapping):
+            return {move: float(1.0 * number) for move, number in returned.items()}
+        if returned in board.legal_moves:
+            return {returned: 1.0}
     return None
 
 

@@ -10,11 +10,10 @@ from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from grid._support.terminal import progress_bar
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph
-from selfplay.engine.k_in_a_row import Game, parse_seats
+from selfplay.engine.game import Graph, Move, Rules, parse_seats
 from selfplay.players.answers import Answer, LocalFunction, MoveFunction, Replies, Values
 from selfplay.players.function_process import ProcessFunction
-from selfplay.players.player import Player, PlayerFault, draw_cell, graph_for
+from selfplay.players.player import Player, PlayerFault, draw_move, graph_for
 
 TIMES_ASKED = 3
 ANSWERS_FOR_A_POLICY = 20
@@ -24,7 +23,7 @@ _FIRST_BATCH, _LARGEST_BATCH = 4, 1024
 
 
 class FunctionPlayer(Player):
-    """Wraps a function from a `Board` to a cell, or to a probability or a value for each cell.
+    """Wraps a function from a `Board` to a move, or to a probability or a value for each move.
     A function that plays one seat says so with an attribute: `function.seats = "x"`.
 
     It *uses chance* if it draws a random number, or gives two answers for one board. With
@@ -36,7 +35,7 @@ class FunctionPlayer(Player):
     def __init__(
         self,
         function: MoveFunction | ProcessFunction,
-        game: Game,
+        game: Rules,
         name: str | None = None,
         seed: int = 0,
         draws_matter: bool = True,
@@ -92,22 +91,23 @@ class FunctionPlayer(Player):
         assert self._recorded is not None
         return self._recorded
 
-    def probabilities(self, board: Board) -> dict[int, float]:
+    def probabilities(self, board: Board) -> dict[Move, float]:
         if self._plays_from_record:
             return super().probabilities(board)
         times = ANSWERS_FOR_ONE_BOARD if self.samples_on(board) else 1
         answers = self._ask([board] * times, self._seed).answers
         return dict(zip(board.legal_moves, _frequencies(answers, board), strict=True))
 
-    def values(self, board: Board) -> dict[int, float] | None:
+    def values(self, board: Board) -> dict[Move, float] | None:
         values = self._ask([board], self._seed).values if self._source else None
         return dict(zip(board.legal_moves, values[0], strict=True)) if values else None
 
     def all_values(self, graph: Graph) -> Floats | None:
-        positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
+        positions = graph.positions_of(self.seats)
         rows: list[Values] = []
         for batch in _growing_batches(len(positions)):
-            replies = self._ask([*map(graph.board, positions[batch].tolist())], self._seed)
+            boards = [Board.at(graph, position) for position in positions[batch].tolist()]
+            replies = self._ask(boards, self._seed)
             if replies.values is None:
                 return None
             rows += replies.values
@@ -120,12 +120,14 @@ class FunctionPlayer(Player):
             return self._uses_chance
         return self._shows_chance(self._ask([board] * TIMES_ASKED, self._seed), TIMES_ASKED)
 
-    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[int]:
+    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[Move]:
         if self._plays_from_record:
             return super().moves(boards, random)
         answers = self._ask(boards, int(random.integers(2**62))).answers
         return [
-            answer if isinstance(answer, int) else draw_cell(board.legal_moves, answer, luck)
+            board.legal_moves[answer]
+            if isinstance(answer, int)
+            else draw_move(board.legal_moves, answer, luck)
             for board, answer, luck in zip(boards, answers, random.random(len(boards)), strict=True)
         ]
 
@@ -140,11 +142,11 @@ class FunctionPlayer(Player):
     def _record(self, graph: Graph, times: int) -> None:
         """Ask `times` about every board. Stops at the first sign of chance, if that is news."""
         policy = graph.uniform.copy()
-        positions = np.flatnonzero((graph.move_count > 0) & np.isin(graph.seat, self.seats))
+        positions = graph.positions_of(self.seats)
         seeds = np.random.default_rng(self._seed)
         with progress_bar(len(positions), "board", delay=2) as bar:
             for batch in _growing_batches(len(positions)):
-                boards = [graph.board(position) for position in positions[batch].tolist()]
+                boards = [Board.at(graph, position) for position in positions[batch].tolist()]
                 repeated = [board for board in boards for _ in range(times)]
                 replies = self._ask(repeated, int(seeds.integers(2**62)))
                 if not self._uses_chance and self._shows_chance(replies, times):
@@ -192,12 +194,11 @@ def _growing_batches(count: int) -> Iterator[slice]:
 
 
 def _frequencies(answers: list[Answer], board: Board) -> list[float]:
-    """How much of `answers` goes to each legal cell."""
-    legal = board.legal_moves
-    totals = [0.0] * len(legal)
+    """How much of `answers` goes to each legal move."""
+    totals = [0.0] * len(board.legal_moves)
     for answer in answers:
         if isinstance(answer, int):
-            totals[legal.index(answer)] += 1
+            totals[answer] += 1
         else:
             totals = [total + chance for total, chance in zip(totals, answer, strict=True)]
     return [total / len(answers) for total in totals]

@@ -143,8 +143,15 @@ class _Child:
     def send(self, request: object) -> None:
         assert self._process.stdin
         self._progress[:] = bytes(PROGRESS_BYTES)
+        try:
+            message = pickle.dumps(request)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise InputError(
+                f"this game cannot be sent to a function's own process ({error}); give the game "
+                "as a file, or pass the function itself"
+            ) from error
         with suppress(OSError):  # If it has ended, `receive` says so.
-            self._process.stdin.write(pickle.dumps(request))
+            self._process.stdin.write(message)
             self._process.stdin.flush()
 
     def receive(self, time_limit: float, deadline: float = math.inf) -> dict[str, Any]:

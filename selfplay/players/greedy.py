@@ -9,10 +9,10 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph, enumerate_game
+from selfplay.engine.game import Graph, Layout, Move
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.player import Player, evenly_among_best
-from selfplay.tables.table import Layout, Table, assign_slots
+from selfplay.tables.table import Table, assign_slots
 
 _in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary()
 """A policy is large and slow to make, so it is shared for as long as anything holds it."""
@@ -33,7 +33,7 @@ class TablePlayer(Player):
             _in_use[self.table, graph] = policy
         return policy
 
-    def values(self, board: Board) -> dict[int, float]:
+    def values(self, board: Board) -> dict[Move, float]:
         self.require_turn(board)
         return self.table.on(board)
 
@@ -41,15 +41,13 @@ class TablePlayer(Player):
         # Straight from the table, so that a game can start without enumerating anything.
         return evenly_among_best(self.values(board))
 
-    def q_table(self) -> dict[str, dict[int, float]]:
-        """`{board: {cell: value}}` for every legal move of its seats, with symmetry expanded."""
-        table: dict[str, dict[int, float]] = {}
+    def q_table(self) -> dict[str, dict[Move, float]]:
+        """`{board: {move: value}}` for every legal move of its seats, with symmetry expanded."""
+        table: dict[str, dict[Move, float]] = {}
         graph, moves, values = self.entries(afterstates=False)
         boards = graph.texts(graph.per_move(np.arange(graph.positions))[moves])
-        for board, cell, value in zip(
-            boards, graph.cell[moves].tolist(), values.tolist(), strict=True
-        ):
-            table.setdefault(board, {})[cell] = value
+        for board, move, value in zip(boards, graph.own_moves(moves), values.tolist(), strict=True):
+            table.setdefault(board, {})[move] = value
         return table
 
     def afterstate_table(self) -> dict[str, float]:
@@ -61,11 +59,17 @@ class TablePlayer(Player):
         """The full graph, its seats' moves in it (or one per afterstate), and their values."""
         if afterstates and not self.table.layout.afterstates:
             raise InputError(f"{self.name} keeps a value for each move, not for each afterstate")
-        graph = enumerate_game(self.game, False)
+        graph = self.game.graph(False)
         slots = assign_slots(graph, self.table.layout)
         moves = np.flatnonzero(graph.per_move(np.isin(graph.seat, self.seats)))
         if afterstates:
-            moves = moves[np.unique(graph.successor[moves], return_index=True)[1]]
+            after, once = np.unique(graph.successor[moves], return_index=True)
+            if len(after) < len(np.unique(graph.keys(Layout(afterstates=True))[moves])):
+                raise InputError(
+                    f"in {self.game} either seat's move can lead to the same board, so a board "
+                    "has two values; leave out --afterstates, or use q_table()"
+                )
+            moves = moves[once]
         return graph, moves, self.table.lookup(slots.keys)[slots.of_move[moves]]
 
 
@@ -75,7 +79,7 @@ def as_table_player(player: Player, purpose: str) -> TablePlayer:
         return player
     if not player.game.enumerable:
         raise InputError(f"{player.game} is too large to list, so there is no table to {purpose}")
-    graph = enumerate_game(player.game, False)
+    graph = player.game.graph(False)
     if (values := player.all_values(graph)) is None:
         raise InputError(
             f"{player.name} keeps no table and gives no move values, "
@@ -89,10 +93,6 @@ def as_table_player(player: Player, purpose: str) -> TablePlayer:
     )
 
 
-def greedy_policy(tables: PatternTables, graph: Graph) -> Floats:
-    return graph.greedy(tables.scores(graph.x_marks, graph.o_marks, graph.first_move, graph.cell))
-
-
 class PatternPlayer(Player):
     """Picks evenly among the moves that tie for the best score."""
 
@@ -101,7 +101,7 @@ class PatternPlayer(Player):
         self.game, self.symmetric = tables.game, tables.symmetric
 
     def policy(self, graph: Graph) -> Floats:
-        return greedy_policy(self.tables, graph)
+        return self.tables.policy(graph)
 
     def values(self, board: Board) -> dict[int, float]:
         self.require_turn(board)

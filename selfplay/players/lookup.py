@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 from zipfile import BadZipFile, ZipFile
@@ -13,16 +15,18 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike
-from selfplay.engine.k_in_a_row import NAMED_GAMES, TIC_TAC_TOE, Game
+from selfplay.engine.game import Rules
+from selfplay.engine.k_in_a_row import TIC_TAC_TOE
+from selfplay.engine.lookup import GameLike, find_game, names_a_game
 from selfplay.learning.algorithms import is_algorithm_name
 from selfplay.players.agent_file import load
 from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
-from selfplay.players.player import Player
+from selfplay.players.player import Player, other_rules
 from selfplay.players.saved_table import read_player
-from selfplay.players.search_player import SearchPlayer, split_search
+from selfplay.players.search_player import SearchPlayer
 from selfplay.tables.options import NO_OPTIONS, PlayerKeywords, PlayerOptions
 from selfplay.user_code import is_function_reference
 
@@ -32,13 +36,101 @@ PlayerLike: TypeAlias = Player | PathLike | MoveFunction | TableLike
 _KINDS = (
     f"a player is {', '.join(BUILT_IN)}, an agent file, a table, file.py:function or search:PLAYER"
 )
-TABLE_DATA = (Mapping, list, np.ndarray)
 _AGENT_SUFFIXES = (".npz", ".checkpoint")
+_SEARCH = re.compile(r"search(@(?P<positions>\d{1,12}))?:(?P<player>.+)", re.IGNORECASE | re.DOTALL)
+
+
+class Kind(Enum):
+    READY = auto()
+    BUILT_IN = auto()
+    AGENT_FILE = auto()
+    TABLE = auto()
+    FUNCTION = auto()
+    FUNCTION_FILE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A PLAYER whose kind is known. It takes its seat once the game is known too."""
+
+    kind: Kind
+    source: Any
+    searches: tuple[int | None, ...] = ()
+    """The budget of each `search:` that stands before it."""
+
+    def loaded(self, game: GameLike | None) -> "Candidate":
+        """With its agent file read, since that may be what tells the game."""
+        if self.kind is not Kind.AGENT_FILE:
+            return self
+        return replace(self, kind=Kind.READY, source=load(self.source, game))
+
+    def seated(
+        self, game: Rules, options: PlayerOptions = NO_OPTIONS, seed: int | None = None
+    ) -> Player:
+        player: Player = self.loaded(game).source
+        if self.kind is Kind.BUILT_IN:
+            player = BuiltInPlayer(self.source, game)
+        elif self.kind is Kind.TABLE:
+            player = read_player(self.source, game, options)
+        elif self.kind is Kind.FUNCTION:
+            player = FunctionPlayer(self.source, game, seed=seed or 0)
+        elif self.kind is Kind.FUNCTION_FILE:
+            process = ProcessFunction(
+                self.source, options.time_limit or DEFAULT_TIME_LIMIT, seed or 0
+            )
+            player = FunctionPlayer(process, game, seed=seed or 0)
+        elif player.game != game:
+            raise InputError(f"{player.name} plays {other_rules(player.game, game)}")
+        for positions in self.searches:
+            player = SearchPlayer(player, positions)
+        return player
+
+
+def parse_player(player: object) -> Candidate:
+    """The one place where a PLAYER's kind is decided. Any file that is no agent is a table."""
+    if isinstance(player, Player):
+        return Candidate(Kind.READY, player)
+    if isinstance(player, Mapping | list | np.ndarray):
+        return Candidate(Kind.TABLE, player)
+    if callable(player):
+        return Candidate(Kind.FUNCTION, player)
+    if not isinstance(player, str | os.PathLike):
+        raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
+    text = os.fspath(player)
+    if isinstance(player, str) and (search := _SEARCH.fullmatch(text)):
+        guide, positions = parse_player(search["player"]), search["positions"]
+        return replace(guide, searches=(*guide.searches, int(positions) if positions else None))
+    if text.lower() in BUILT_IN:
+        return Candidate(Kind.BUILT_IN, text.lower())
+    if is_function_reference(text):
+        return Candidate(Kind.FUNCTION_FILE, text)
+    if not Path(text).is_file():
+        raise InputError(_why_no_player(text))
+    try:
+        with ZipFile(text) as archive:
+            is_agent = "header.npy" in archive.namelist()
+    except (BadZipFile, OSError, ValueError, NotImplementedError):
+        is_agent = text.lower().endswith(_AGENT_SUFFIXES)
+    return Candidate(Kind.AGENT_FILE if is_agent else Kind.TABLE, text)
+
+
+def _why_no_player(text: str) -> str:
+    if is_algorithm_name(text):
+        return f"{text} must be trained first: selfplay train --algo {text}"
+    if names_a_game(text):
+        return f"{text} is a game, not a player; write --game {text}"
+    if Path(f"{text}.checkpoint").exists():
+        return f"{text} is not finished; continue with: selfplay train --resume --out {text}"
+    meant = [*Path(text).glob("*.npz"), *filter(Path.is_file, [Path(f"{text}.npz")])]
+    advice = f"did you mean {min(meant)}?" if meant else _KINDS
+    if Path(text).is_dir():
+        return f"{text} is a folder; {advice}"
+    return f"there is no file or player {text!r}; {advice}"
 
 
 def find_player(
     player: PlayerLike,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> Player:
@@ -53,22 +145,24 @@ def find_player(
 
 def find_players(
     players: Sequence[PlayerLike],
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     options: PlayerOptions = NO_OPTIONS,
     seed: int | None = None,
 ) -> list[Player]:
     """Players who are to meet. Unless `game` is given, the agents among them decide it."""
-    refuse_idle_options(options, players)
-    opened = [open_agent(player) for player in players]
-    shared = choose_game(opened, game, misere, options.gravity)
-    return [seat_at(player, shared, options, seed) for player in opened]
+    candidates = list(map(parse_player, players))
+    refuse_idle_options(options, candidates)
+    given = None if game is None else find_game(game, misere, bool(options.gravity))
+    candidates = [each.loaded(given) for each in candidates]
+    shared = choose_game(candidates, given, misere, options.gravity)
+    return [each.seated(shared, options, seed) for each in candidates]
 
 
 @contextmanager
 def opened_players(
     players: Sequence[PlayerLike],
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     misere: bool = False,
     options: PlayerOptions = NO_OPTIONS,
     seed: int | None = None,
@@ -83,100 +177,19 @@ def opened_players(
                 player.close()
 
 
-def is_function_file(player: object) -> bool:
-    return isinstance(player, str | os.PathLike) and is_function_reference(os.fspath(player))
-
-
-def is_table(player: object) -> bool:
-    """Any file is taken for a table, unless it is an agent."""
-    if isinstance(player, TABLE_DATA):
-        return True
-    if not isinstance(player, str | os.PathLike) or is_function_file(player):
-        return False
-    text = os.fspath(player)
-    if search := split_search(text):
-        return is_table(search.guide)
-    if text.lower() in BUILT_IN or not Path(text).is_file():
-        return False
-    try:
-        with ZipFile(text) as archive:
-            return "header.npy" not in archive.namelist()
-    except (BadZipFile, OSError, ValueError, NotImplementedError):
-        return not text.lower().endswith(_AGENT_SUFFIXES)
-
-
-def refuse_idle_options(options: PlayerOptions, players: Sequence[object]) -> None:
-    if options.time_limit is not None and not any(map(is_function_file, players)):
+def refuse_idle_options(options: PlayerOptions, candidates: Sequence[Candidate]) -> None:
+    kinds = {each.kind for each in candidates}
+    if options.time_limit is not None and Kind.FUNCTION_FILE not in kinds:
         raise InputError("--time-limit would do nothing: no player is a file.py:function")
-    if options.flags and not any(map(is_table, players)):
+    if options.flags and Kind.TABLE not in kinds:
         raise InputError(f"{options.flags[0]} would do nothing: no player is a saved table")
 
 
-def open_agent(player: PlayerLike) -> PlayerLike:
-    """Load an agent file, which knows its game. Any other kind of player must wait for one."""
-    require_known(player)
-    if search := split_search(player):
-        guide = open_agent(search.guide)
-        return SearchPlayer(guide, search.positions) if isinstance(guide, Player) else player
-    if not isinstance(player, str | os.PathLike) or is_table(player):
-        return player
-    text = os.fspath(player)
-    return player if text.lower() in BUILT_IN or is_function_reference(text) else load(text)
-
-
-def require_known(player: object) -> None:
-    if isinstance(player, (Player, *TABLE_DATA)) or callable(player):
-        return
-    if not isinstance(player, str | os.PathLike):
-        raise InputError(f"a {type(player).__name__} is not a player; {_KINDS}")
-    text = search.guide if (search := split_search(player)) else os.fspath(player)
-    if text.lower() in BUILT_IN or is_function_reference(text) or Path(text).is_file():
-        return
-    if is_algorithm_name(text):
-        raise InputError(f"{text} must be trained first: selfplay train --algo {text}")
-    if text.lower() in NAMED_GAMES or re.fullmatch(r"\d+x\d+x\d+", text):
-        raise InputError(f"{text} is a game, not a player; write --game {text}")
-    if Path(f"{text}.checkpoint").exists():
-        raise InputError(
-            f"{text} is not finished; continue with: selfplay train --resume --out {text}"
-        )
-    meant = [*Path(text).glob("*.npz"), *filter(Path.is_file, [Path(f"{text}.npz")])]
-    advice = f"did you mean {min(meant)}?" if meant else _KINDS
-    problem = (
-        f"{text} is a folder" if Path(text).is_dir() else f"there is no file or player {text!r}"
-    )
-    raise InputError(f"{problem}; {advice}")
-
-
 def choose_game(
-    opened: Sequence[object], game: str | Game | None, misere: bool, gravity: bool | None
-) -> Game:
-    own_games = Counter(player.game for player in opened if isinstance(player, Player))
-    return Game.parse(
-        game or max(own_games, key=own_games.__getitem__, default=TIC_TAC_TOE),
-        misere,
-        bool(gravity),
-    )
-
-
-def seat_at(
-    player: PlayerLike, game: Game, options: PlayerOptions = NO_OPTIONS, seed: int | None = None
-) -> Player:
-    """Finish what `open_agent` began."""
-    if isinstance(player, Player):
-        if player.game != game:
-            raise InputError(f"{player.name} plays {player.game}, but the game here is {game}")
-        return player
-    if isinstance(player, TABLE_DATA):
-        return read_player(player, game, options)
-    if callable(player):
-        return FunctionPlayer(player, game, seed=seed or 0)
-    if search := split_search(player):
-        return SearchPlayer(seat_at(search.guide, game, options, seed), search.positions)
-    text = os.fspath(player)
-    if text.lower() in BUILT_IN:
-        return BuiltInPlayer(text.lower(), game)
-    if is_function_reference(text):
-        process = ProcessFunction(text, options.time_limit or DEFAULT_TIME_LIMIT, seed or 0)
-        return FunctionPlayer(process, game, seed=seed or 0)
-    return read_player(text, game, options)
+    loaded: Sequence[Candidate], game: GameLike | None, misere: bool, gravity: bool | None
+) -> Rules:
+    """The one that is given, or else the one that most of the agents play."""
+    if game is None:
+        played = Counter(each.source.game for each in loaded if each.kind is Kind.READY)
+        game = max(played, key=played.__getitem__, default=TIC_TAC_TOE)
+    return find_game(game, misere, bool(gravity))

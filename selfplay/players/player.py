@@ -11,8 +11,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph, enumerate_game
-from selfplay.engine.k_in_a_row import Game, O, X
+from selfplay.engine.game import Graph, Move, O, Rules, X
 
 _MOST_BOARDS_REMEMBERED = 5000
 
@@ -30,7 +29,7 @@ class PlayerFault(InputError):
 
 class Player(ABC):
     name: str
-    game: Game
+    game: Rules
     seats: tuple[int, ...] = (X, O)
     symmetric: bool = True
     """Whether it plays turned and flipped boards alike, so that a smaller graph can judge it."""
@@ -50,23 +49,21 @@ class Player(ABC):
         """Whether its `probabilities` on this board are only estimates."""
         return False
 
-    def probabilities(self, board: Board) -> dict[int, float]:
-        """The chance of each legal cell."""
-        graph = graph_for(self)
+    def probabilities(self, board: Board) -> dict[Move, float]:
+        """The chance of each legal move."""
+        graph = board.game.graph(self.symmetric)
         policy = self.policy(graph)
-        return {cell: float(policy[move]) for cell, move in graph.moves_by_cell(board).items()}
+        return {own: float(policy[move]) for own, move in graph.moves_from(board.state).items()}
 
-    def values(self, board: Board) -> dict[int, float] | None:
-        """What the player thinks each legal cell is worth, if it keeps values."""
+    def values(self, board: Board) -> dict[Move, float] | None:
+        """What the player thinks each legal move is worth, if it keeps values."""
         return None
 
     def all_values(self, graph: Graph) -> Floats | None:
         """`values` for every move of its seats in `graph`, which keeps every board."""
         values = np.zeros(graph.moves)
-        for position in np.flatnonzero(
-            (graph.move_count > 0) & np.isin(graph.seat, self.seats)
-        ).tolist():
-            if (row := self.values(graph.board(position))) is None:
+        for position in graph.positions_of(self.seats).tolist():
+            if (row := self.values(Board.at(graph, position))) is None:
                 return None
             values[graph.first_move[position] : graph.first_move[position + 1]] = [*row.values()]
         return values
@@ -87,25 +84,25 @@ class Player(ABC):
         digest = hashlib.sha256(self.policy(graph_for(self)).tobytes())
         return f"{self.name} {digest.hexdigest()[:16]}"
 
-    def move(self, board: Board, random: np.random.Generator | None = None) -> int:
-        """Choose a cell."""
+    def move(self, board: Board, random: np.random.Generator | None = None) -> Move:
+        """Choose a move."""
         self.require_turn(board)
         return self.moves([board], np.random.default_rng(random))[0]
 
-    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[int]:
-        """Choose a cell on each board, all of which have it to move. Each choice is a new draw."""
+    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[Move]:
+        """Choose a move on each board, all of which have it to move. Each choice is a new draw."""
         # Boards recur from game to game, and working out the probabilities is the slow part.
-        known: dict[Board, dict[int, float]] = self.__dict__.setdefault("_known_boards", {})
-        cells = []
+        known: dict[Board, dict[Move, float]] = self.__dict__.setdefault("_known_boards", {})
+        chosen_moves = []
         for board, luck in zip(boards, random.random(len(boards)).tolist(), strict=True):
             chances = known.get(board)
             if chances is None:
                 if len(known) >= _MOST_BOARDS_REMEMBERED:
                     known.clear()
-                chances = {cell: p for cell, p in self.probabilities(board).items() if p}
+                chances = {move: p for move, p in self.probabilities(board).items() if p}
                 known[board] = chances
-            cells.append(draw_cell(chances, chances.values(), luck))
-        return cells
+            chosen_moves.append(draw_move(chances, chances.values(), luck))
+        return chosen_moves
 
     def close(self) -> None:  # noqa: B027
         """Release what it holds, such as a process. It can still be used afterwards."""
@@ -117,7 +114,7 @@ class Player(ABC):
         if not isinstance(board, Board):
             raise InputError(f"a Board is needed here, such as Board.parse({board!r})")
         if board.game != self.game:
-            raise InputError(f"{self.name} plays {self.game}, not {board.game}")
+            raise InputError(f"{self.name} plays {other_rules(self.game, board.game)}")
         if board.finished:
             raise InputError(f"the game on board {board.text} is over")
         self.require_seat(board.seat)
@@ -129,17 +126,23 @@ class Player(ABC):
             )
 
 
-def evenly_among_best(scores: dict[int, float]) -> dict[int, float]:
+def evenly_among_best(scores: dict[Move, float]) -> dict[Move, float]:
     best = max(scores.values())
     ties = sum(score == best for score in scores.values())
-    return {cell: (score == best) / ties for cell, score in scores.items()}
+    return {move: (score == best) / ties for move, score in scores.items()}
 
 
-def draw_cell(cells: Iterable[int], chances: Iterable[float], luck: float) -> int:
-    """The cell on which `luck`, from 0 to 1, falls when the chances are laid end to end."""
-    for cell, chance in zip(cells, chances, strict=True):
+def other_rules(own: Rules, given: Rules) -> str:
+    """Two games that differ, for a message. They may well have one name."""
+    edited = ", whose rules are not the same" * (str(own) == str(given))
+    return f"{own}, but the game here is {given}{edited}"
+
+
+def draw_move(moves: Iterable[Move], chances: Iterable[float], luck: float) -> Move:
+    """The move on which `luck`, from 0 to 1, falls when the chances are laid end to end."""
+    for move, chance in zip(moves, chances, strict=True):
         if chance > 0:
-            chosen, luck = cell, luck - chance
+            chosen, luck = move, luck - chance
             if luck < 0:
                 break
     return chosen
@@ -152,4 +155,4 @@ def is_exact(*players: Player) -> bool:
 
 def graph_for(*players: Player) -> Graph:
     """The smallest graph that tells the truth about all of `players`."""
-    return enumerate_game(players[0].game, all(player.symmetric for player in players))
+    return players[0].game.graph(all(player.symmetric for player in players))

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from grid._support.arrays import Bools, Floats
+from grid._support.errors import InputError
 from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph
+from selfplay.engine.game import Graph, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.players.greedy import TablePlayer
 from selfplay.players.player import graph_for
@@ -113,7 +114,7 @@ class SavedTable(TablePlayer):
         slots = assign_slots(graph, self.table.layout)
         listed = np.zeros(len(slots.keys), bool)
         listed[slots.keys.searchsorted(self.table.keys)] = True
-        known = move_facts(graph).per_position(listed[slots.of_move]) | (graph.move_count == 1)
+        known = graph.per_position(listed[slots.of_move]) | (graph.move_count == 1)
         return graph.per_move(known)
 
     def policy(self, graph: Graph) -> Floats:
@@ -121,9 +122,10 @@ class SavedTable(TablePlayer):
         if self.ties == "even":
             return policy
         # Choose again, by cell, among the best. The last slot is for the moves that are not.
-        cells = np.arange(self.game.cells)
+        facts = move_facts(graph)
+        cells = np.arange(facts.game.cells)
         preference = np.append(cells if self.ties == "last" else -cells, -np.inf)
-        slot = np.where(policy > 0, graph.cell, self.game.cells).astype(np.int32)
+        slot = np.where(policy > 0, facts.graph.cell, len(cells)).astype(np.int32)
         del policy  # On 4×4 it takes 400 MB.
         return graph.greedy(preference, slot)
 
@@ -136,8 +138,12 @@ class SavedTable(TablePlayer):
         return {cell: float(cell == chosen) for cell in chances}
 
 
-def read_player(source: Any, game: Game, options: TableOptions | None = None) -> SavedTable:
+def read_player(source: Any, game: Rules, options: TableOptions | None = None) -> SavedTable:
     """`source` is a path, or plain data."""
+    if not isinstance(game, Game):
+        raise InputError(
+            f"tables are read only for k in a row; for {game}, look your values up in a function"
+        )
     options = options or TableOptions()
     player, *rivals = (SavedTable(each, options) for each in read_table(source, game, options))
     player.rivals = rivals

@@ -1,35 +1,18 @@
 """`search:PLAYER`: a player that looks ahead on another's values."""
 
-import re
-from typing import NamedTuple
-
 from grid._support.arrays import Floats
 from grid._support.errors import InputError, require_whole
 from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph
+from selfplay.engine.game import Graph, Move
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.greedy import PatternPlayer
 from selfplay.players.player import Player
 
-_SEARCH = re.compile(r"search(@(?P<positions>\d{1,12}))?:(?P<player>.+)", re.IGNORECASE | re.DOTALL)
 _MOST_POSITIONS = 10**9
 _GAMES_AT_FULL_BUDGET = 10
-
-
-class Search(NamedTuple):
-    guide: str
-    positions: int | None
-
-
-def split_search(text: object) -> Search | None:
-    """The parts of `search:PLAYER` or `search@POSITIONS:PLAYER`; None for anything else."""
-    match = _SEARCH.fullmatch(text) if isinstance(text, str) else None
-    return match and Search(
-        match["player"], int(match["positions"]) if match["positions"] else None
-    )
 
 
 def tables_to_search_with(player: Player) -> PatternTables:
@@ -38,11 +21,11 @@ def tables_to_search_with(player: Player) -> PatternTables:
         player = player.guide
     if isinstance(player, PatternPlayer):
         return player.tables
-    return PatternTables.blank(player.game)
+    return PatternTables.blank(Board(player.game).grid)
 
 
 class SearchPlayer(Player):
-    """On a board of up to 16 cells it sees to the end of the game. It then plays a best move:
+    """In a game that can be listed it sees to the end of the game. It then plays a best move:
     one that wins at once, or else one that its guide would play, if there is such a one."""
 
     def __init__(self, guide: Player, positions: int | None = None) -> None:
@@ -80,13 +63,13 @@ class SearchPlayer(Player):
         self.guide.close()
 
     def policy(self, graph: Graph) -> Floats:
-        wins = graph.outcome[graph.successor] * graph.per_move(1 - 2 * graph.seat.astype("i1")) > 0
-        return graph.greedy(4.0 * ~passes.worsens(graph) + 2.0 * wins + self.guide.policy(graph))
+        is_best, wins = passes.perfect_policy(graph) > 0, graph.results() > 0
+        return graph.greedy(4.0 * is_best + 2.0 * wins + self.guide.policy(graph))
 
-    def values(self, board: Board) -> dict[int, float] | None:
+    def values(self, board: Board) -> dict[Move, float] | None:
         return self.guide.values(board)
 
-    def probabilities(self, board: Board) -> dict[int, float]:
+    def probabilities(self, board: Board) -> dict[Move, float]:
         if self.game.enumerable:
             return super().probabilities(board)
         best = analyse(self.tables, board, self.positions).cell

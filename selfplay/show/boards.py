@@ -1,15 +1,15 @@
 """Boards and games drawn in characters, and moves as a person types them. Cells count from 1."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from grid._support.errors import InputError
 from selfplay.engine.board import Board
+from selfplay.engine.game import Move, Rules
 from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.own_game import numbered_moves
 from selfplay.show.screen import console, say
 
 MARK_STYLES = {"X": "bold cyan", "O": "bold yellow", ".": "dim"}
@@ -21,7 +21,7 @@ def draw_board(
     board: Board, free: Mapping[int, str | Text], axes: bool = False, marked: Sequence[int] = ()
 ) -> Table:
     """The board in a frame, with `free[cell]` in each free cell, and `marked` ones in brackets."""
-    game, width = board.game, max(3, *map(len, free.values()), 0)
+    game, width = board.grid, max(3, *map(len, free.values()), 0)
     # Lines between the cells would not leave room for a wide board.
     roomy = (width + 1) * game.columns < console.width - 4
     frame = Table(box=box.SQUARE if roomy else None, show_header=False, show_lines=True, padding=0)
@@ -53,7 +53,7 @@ def draw_board(
 
 def small_board(board: Board, latest: int, style: str = "") -> Text:
     """With no frame, and the mark on cell `latest` in brackets."""
-    picture, columns = Text(), board.game.columns
+    picture, columns = Text(), board.grid.columns
     for start in range(0, len(board), columns):
         # A bracket takes the place of the space beside its mark.
         spaces = [" "] * (columns + 1)
@@ -67,18 +67,23 @@ def small_board(board: Board, latest: int, style: str = "") -> Text:
     return picture
 
 
-def show_in_a_row(pictures: Sequence[Text]) -> None:
+def show_in_a_row(pictures: Sequence[Text], lines_between: int = 1) -> None:
     from rich.columns import Columns
 
-    say(Columns(pictures, padding=(1, _GAP)))
+    say(Columns(pictures, padding=(lines_between, _GAP)))
 
 
-def fits_in_a_row(game: Game, boards: int) -> bool:
-    return game.enumerable and boards * (2 * game.columns + 1 + _GAP) - _GAP <= console.width
+def fits_in_a_row(game: Rules, boards: int) -> bool:
+    if not (isinstance(game, Game) and game.enumerable):
+        return False
+    return boards * (2 * game.columns + 1 + _GAP) - _GAP <= console.width
 
 
-def show_game(game: Game, cells: Sequence[int], losing_ply: int | None = None) -> None:
+def show_game(game: Rules, cells: Sequence[Move], losing_ply: int | None = None) -> None:
     """A board for each move, if they fit in one row. Otherwise one board, with numbered moves."""
+    if not isinstance(game, Game):
+        _list_game(game, cells, losing_ply)
+        return
     if not fits_in_a_row(game, len(cells)):
         say(_numbered_moves(game, cells, losing_ply))
         return
@@ -89,6 +94,17 @@ def show_game(game: Game, cells: Sequence[int], losing_ply: int | None = None) -
         board = board.play(cell)
         pictures.append(Text("\n").join([caption, small_board(board, cell, style)]))
     show_in_a_row(pictures)
+
+
+def _list_game(game: Rules, moves: Sequence[Move], losing_ply: int | None) -> None:
+    """Where there are no cells to draw on: the moves in words, and the last position."""
+    board, words = Board(game), []
+    for ply, move in enumerate(moves):
+        name = f"{ply + 1}. {board.to_move} {game.move_name(move)}"
+        words.append(Text(f"{name} ??", _FAULT_STYLE) if ply == losing_ply else Text(name))
+        board = board.play(move)
+    say(Text("   ").join(words))
+    say(str(board))
 
 
 def _numbered_moves(game: Game, cells: Sequence[int], losing_ply: int | None) -> Text:
@@ -105,26 +121,41 @@ def _numbered_moves(game: Game, cells: Sequence[int], losing_ply: int | None) ->
     return Text("\n").join(Text(" ").join(labels[start : start + game.columns]) for start in starts)
 
 
-def parse_move(text: str, board: Board) -> int | None:
-    """A cell from `5` or `b2` (column, then row from the top); None if `text` is not a move."""
-    game = board.game
-    if re.fullmatch(r"-?[0-9]{1,9}", text):
-        what, most = ("columns", game.columns) if game.gravity else ("cells", game.cells)
-        if not 1 <= int(text) <= most:
-            raise InputError(f"{what} run from 1 to {most}")
-        return board.drop(int(text) - 1) if game.gravity else int(text) - 1
-    if not game.gravity and (match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text)):
-        column, row = ord(match[1]) - ord("a"), int(match[2]) - 1
-        if column >= game.columns or not 0 <= row < game.rows:
-            raise InputError(f"{text} is off the board")
-        return row * game.columns + column
-    return None
-
-
-def move_name(cell: int, game: Game) -> str:
-    return f"column {cell % game.columns + 1}" if game.gravity else str(cell + 1)
-
-
-def list_moves(cells: list[int], game: Game) -> str:
-    *others, last = sorted((move_name(cell, game) for cell in cells), key=lambda n: (len(n), n))
+def list_moves(moves: list[Move], game: Rules) -> str:
+    *others, last = sorted((game.move_name(move) for move in moves), key=lambda n: (len(n), n))
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def aim_of(game: Rules) -> str:
+    if isinstance(game, Game):
+        return f"{game.k} in a row {'loses' if game.misere else 'wins'}"
+    return f"The game is {game.title}"
+
+
+def how_to_move(game: Rules) -> str:
+    if isinstance(game, Game):
+        return "a column" if game.gravity else "a move (5 or b2)"
+    return "one of the listed moves"
+
+
+def show_position(board: Board, latest: Sequence[Move]) -> None:
+    """For a person who is to move on it, or who has just seen the game end."""
+    if isinstance(board.game, Game):
+        typed_as_cells = () if board.game.gravity else board.legal_moves
+        numbers = {cell: Text(str(cell + 1), "dim") for cell in typed_as_cells}
+        say(draw_board(board, numbers, axes=True, marked=board.line or latest))
+        return
+    say(f"\n{board}")
+    names = list(map(board.game.move_name, board.legal_moves))
+    if names and numbered_moves(names):
+        show_in_a_row([Text(f"{number}: {name}") for number, name in enumerate(names, 1)], 0)
+    elif names:
+        say(f"Moves: {' '.join(names)}")
+
+
+def show_values(board: Board, values: Mapping[Move, float]) -> None:
+    if isinstance(board.game, Game):
+        say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}))
+    else:
+        named = [f"{board.game.move_name(move)} {value:+.2f}" for move, value in values.items()]
+        show_in_a_row(list(map(Text, named)), 0)

@@ -16,7 +16,7 @@ from grid._support.words import counted, listing
 from grid.show.pictures import draw_terrain
 from grid.worlds.grid_world import GridWorld
 from selfplay.lab.comparison import Comparison, as_json
-from selfplay.lab.statistics import Estimate, Measure, Run, mean_interval
+from selfplay.lab.statistics import Measure, Run, SeedEstimate, mean_interval
 from selfplay.lab.variants import written
 from selfplay.show import screen
 from selfplay.show.curves import add_legend, curve_panels, legend_columns
@@ -176,7 +176,7 @@ def _show_differences(result: Comparison) -> None:
     say()
 
 
-def _cell(estimate: Estimate, style: str, with_interval: bool) -> str:
+def _cell(estimate: SeedEstimate, style: str, with_interval: bool) -> str:
     numbers = estimate.value, estimate.low, estimate.high
     value, low, high = ("never" if number is None else f"{number:{style}}" for number in numbers)
     if estimate.earliest is not None and estimate.value is not None:

@@ -171,7 +171,7 @@ class DiagnosisView(ReportView[Diagnosis]):
         for seat, (graph, moves, values, true_values) in self.result.compared.items():
             columns = {
                 "board": graph.texts(move_facts(graph).position[moves]),
-                "move": graph.cell[moves].tolist(),
+                "move": graph.own_moves(moves),
                 "value": values.tolist(),
                 "true_value": true_values.tolist(),
             }

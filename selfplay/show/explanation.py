@@ -6,10 +6,11 @@ from rich.text import Text
 
 from grid._support.shown import Row, View
 from grid._support.words import counted, listing
+from selfplay.engine.k_in_a_row import Game
 from selfplay.judging.explaining import Explanation, MoveReport
 from selfplay.judging.verdicts import RESULT_NAMES
 from selfplay.show import screen
-from selfplay.show.boards import draw_board, move_name, small_board
+from selfplay.show.boards import draw_board, small_board
 from selfplay.show.screen import MOST_NAME, printed, say
 
 _TRUTH_STYLES = {1: "green", 0: "", -1: "red"}
@@ -22,11 +23,11 @@ def show_explanation(result: Explanation) -> None:
     for blunder, judgement in _JUDGEMENTS.items():
         played = [move for move in moves if move.probability > 0 and move.blunder is blunder]
         if played:
-            names = [f"{move_name(m.move, board.game)} ({m.probability:.0%})" for m in played]
+            names = [f"{board.game.move_name(m.move)} ({m.probability:.0%})" for m in played]
             verdict = f"{'each is ' * (len(played) > 1)}{judgement}"
             verdict += ", though all lose" * (blunder is False and played[0].truth == -1)
             say(f"As {board.to_move}, {result.name} plays {listing(names, 9)}: {verdict}.", "bold")
-    if board.game.enumerable:
+    if isinstance(board.game, Game) and board.game.enumerable:
         _show_on_boards(result)
     else:
         _show_as_a_list(result)
@@ -46,19 +47,20 @@ def _show_on_boards(result: Explanation) -> None:
 
 
 def _show_as_a_list(result: Explanation) -> None:
-    """Three large boards would not fit the screen."""
+    """Three large boards would not fit the screen, and other games have no cells to draw in."""
     board = result.board
     moves = sorted(result.moves, key=lambda move: (-move.probability, -(move.value or 0)))
     rows: list[list[str | Text]] = [
         [
-            move_name(move.move, board.game),
+            board.game.move_name(move.move),
             "-" if move.value is None else _value(move),
             _truth(move),
         ]
         for move in moves[:_MOST_LISTED]
     ]
-    say(small_board(board, latest=-1))
-    screen.table(["move", "its value", "by search"], rows)
+    say(small_board(board, latest=-1) if isinstance(board.game, Game) else str(board))
+    truth = "with perfect play" if board.game.enumerable else "by search"
+    screen.table(["move", "its value", truth], rows)
     if len(moves) > _MOST_LISTED:
         say(f"... and {counted(len(moves) - _MOST_LISTED, 'more move')}, which the JSON has.")
 
@@ -87,7 +89,9 @@ class ExplanationView(View[Explanation]):
 
 
 def as_json(result: Explanation) -> dict[str, Any]:
-    moves = [vars(move) | {"move": move.move + 1} for move in result.moves]
+    moves = [
+        vars(move) | {"move": result.board.game.move_as_data(move.move)} for move in result.moves
+    ]
     board = result.board
     return {
         "name": result.name,

@@ -10,13 +10,14 @@ from grid._support.files import atomic_write
 from selfplay.diagnosis.diagnose import diagnose, find_bugs
 from selfplay.diagnosis.evidence import Meant
 from selfplay.diagnosis.symptoms import Symptom
+from selfplay.engine.k_in_a_row import Game
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.standings import Standing
 from selfplay.judging.tournament import Tournament
 from selfplay.judging.verdicts import evaluate
 from selfplay.players.agent import Agent
 from selfplay.players.greedy import TablePlayer
-from selfplay.players.lookup import is_table
+from selfplay.players.lookup import Kind, parse_player
 from selfplay.players.player import is_exact
 from selfplay.show.diagnosis import show_symptoms
 from selfplay.show.screen import printed, say
@@ -32,12 +33,14 @@ def symptoms_by_name(result: Tournament, meant: Meant) -> dict[str, list[Symptom
     found = {
         entrant.name: find_bugs(player, meant)
         for entrant in result.entrants
-        if isinstance(player := entrant.players[0], TablePlayer)
+        if isinstance(player := entrant.players[0], TablePlayer) and isinstance(player.game, Game)
     }
     files = {student.name: student.files for student in result.entrants.students}
     for name in result.left_out:
-        for file in filter(is_table, files.get(name, [name])):
+        for file in files.get(name, [name]):
             with suppress(InputError):
+                if parse_player(file).kind is not Kind.TABLE:
+                    continue
                 symptoms = diagnose(file, game=result.game, **meant._asdict()).symptoms
                 found[name] = found.get(name, []) + symptoms
     return found

@@ -162,6 +162,8 @@ class Report:
             self.add(say, "For the whole report: --details, or details() in Python.", "dim")
         if len(files) == 1:
             self.add(say_verbatim, f"Saved {files[0]}")
+        elif len(files) == 2:
+            self.add(say_verbatim, f"Saved {files[0]}\n  and {files[1]}")
         elif files:
             self.add(say_verbatim, f"Saved in {files[0].parent}")
             self.add_if_room(say, "  " + " ".join(file.name for file in files))

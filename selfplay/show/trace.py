@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from selfplay.engine.board import Board
+from selfplay.engine.game import Move
 from selfplay.learning.settings import Settings
 from selfplay.show.screen import heading, say, table
 from selfplay.training.trace import TracedStep, TracedUpdate
@@ -49,12 +50,12 @@ def _where(update: TracedUpdate | TracedStep, afterstates: bool) -> list[str]:
         )
         return ["", *(str(each).replace(" ", "") for each in (update.state, update.action, *ahead))]
 
-    def pair(board: Board | None, cell: int | None) -> list[str]:
-        if board is None or cell is None:
+    def pair(board: Board | None, move: Move) -> list[str]:
+        if board is None:
             return ["end", "-"]
-        shown = board.play(cell) if afterstates else board
+        shown = board.play(move) if afterstates else board
         text = shown.text if board.game.enumerable else str(shown).replace(" ", "")
-        return [text, str(cell + 1)]
+        return [text, str(board.game.move_as_data(move))]
 
     return [
         update.board.to_move,

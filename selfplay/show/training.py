@@ -1,5 +1,6 @@
 """A trained agent, and a league: their reports, their curves and their JSON. Cells count from 1."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,11 @@ from grid._support.shown import Row
 from grid._support.terminal import command_line
 from grid._support.words import counted, listing
 from selfplay.engine import passes
-from selfplay.judging.league_result import LeagueResult
+from selfplay.engine.game import Rules
+from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.lookup import is_safe_to_open
 from selfplay.judging.sampling import share_interval
+from selfplay.judging.tournament import LeagueResult
 from selfplay.judging.verdicts import Evaluation, evaluate, seat_as_json
 from selfplay.players.agent import Agent, computed_note
 from selfplay.show.curves import add_legend, curve_panels, history_rows
@@ -50,7 +54,8 @@ def show_league(result: LeagueResult, details: bool) -> None:
     ranked = [standing.name for standing in result.tournament.standings]
     best = min(agents, key=lambda agent: ranked.index(agent.name) if agent.name in ranked else 0)
     report.show(
-        result.files, _how_to_play(result.files[agents.index(best)]) if result.files else ""
+        result.files,
+        _how_to_play(result.files[agents.index(best)], best.game) if result.files else "",
     )
 
 
@@ -69,7 +74,7 @@ def _show_verdicts(result: LeagueResult) -> None:
         say("\n".join(verdict_sentences("Each learner", verdicts[0])), "bold")
 
 
-def show_trained(agent: Agent, details: bool, path: Path | None, traced: bool) -> None:
+def show_trained(agent: Agent, details: bool, files: Sequence[Path], traced: bool) -> None:
     training, verdict, report = agent.training, evaluate(agent), Report(details)
     add_verdict(report, verdict)
     took = f" in {agent.seconds:.3g} s" if agent.seconds else ""  # A file does not keep it.
@@ -91,7 +96,7 @@ def show_trained(agent: Agent, details: bool, path: Path | None, traced: bool) -
     report.add_notes(verdict.other_notes)
     if details and len(training.opponents) > 1:
         report.add(_show_opponents, [agent])
-    report.show([path] if path else [], _how_to_play(path) if path else "")
+    report.show(files, _how_to_play(files[0], agent.game) if files else "")
     if traced:
         show_trace(agent.trace, training.settings)
 
@@ -115,15 +120,18 @@ def _show_opponents(agents: list[Agent]) -> None:
 def _starts_in_words(agent: Agent) -> str:
     """How the training games' first positions were chosen."""
     settings, source = agent.training.settings, agent.training.started_from
-    start = "Games began on the empty board."
+    start = (
+        f"Games began {'on the empty board' if isinstance(agent.game, Game) else 'at the start'}."
+    )
     if settings.random_openings:
         which = f"{settings.opening_share:.0%} of games" if settings.opening_share < 1 else "Games"
         start = f"{which} began with up to {counted(settings.random_openings, 'random move')}."
     return start + (f" Values began as {source}'s." if source else "")
 
 
-def _how_to_play(path: Path) -> str:
-    return f"To play: {command_line('play', path)}"
+def _how_to_play(path: Path, game: Rules) -> str:
+    naming = [] if is_safe_to_open(str(game)) else ["--game", game.shortest_text]
+    return f"To play: {command_line('play', path, *naming)}"
 
 
 def plot_learning_curves(agents: list[Agent], path: Path, force: bool) -> None:
@@ -173,23 +181,24 @@ def league_as_json(result: LeagueResult) -> dict[str, Any]:
 def _agent(agent: Agent, verdict: Evaluation) -> dict[str, Any]:
     opponents = {name: record._asdict() for name, record in agent.training.opponents.items()}
     return vars(agent.training) | {
-        "exploiter": agent.training.exploiter,
+        "exploiter": agent.training.settings.exploiter,
         "notes": verdict.notes,
         "game": agent.game,
         "opponents": opponents,
         "unbeatable_from": agent.unbeatable_from,
         "unbeatable_earliest": agent.unbeatable_between(agent.seats)[0],
-        "x": seat_as_json(verdict.x),
-        "o": seat_as_json(verdict.o),
+        "x": seat_as_json(verdict.x, agent.game),
+        "o": seat_as_json(verdict.o, agent.game),
     }
 
 
 def _update(update: TracedUpdate) -> dict[str, Any]:
+    as_data = update.board.game.move_as_data
     return vars(update) | {
         "board": update.board.text,
-        "move": update.move + 1,
+        "move": as_data(update.move),
         "next_board": update.next_board and update.next_board.text,
-        "next_move": None if update.next_move is None else update.next_move + 1,
+        "next_move": update.next_board and as_data(update.next_move),
         "td_error": update.td_error,
     }
 
@@ -202,7 +211,7 @@ class AgentView(ReportView[Agent]):
         return f"{agent.name[-MOST_NAME:]}, {seats} on {agent.game.title}, {episodes}"
 
     def show(self, details: bool) -> None:
-        show_trained(self.result, details, None, traced=bool(self.result.trace))
+        show_trained(self.result, details, [], traced=bool(self.result.trace))
 
     def rows(self) -> list[Row]:
         """The learning curves."""

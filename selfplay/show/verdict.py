@@ -192,4 +192,7 @@ class EvaluationView(ReportView[Evaluation]):
 
 
 def as_json(result: Evaluation) -> dict[str, Any]:
-    return vars(result) | {"x": seat_as_json(result.x), "o": seat_as_json(result.o)}
+    return vars(result) | {
+        "x": seat_as_json(result.x, result.game),
+        "o": seat_as_json(result.o, result.game),
+    }

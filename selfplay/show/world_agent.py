@@ -1,5 +1,6 @@
 """What a learner found in a world, beside what the planner computes."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 _MOST_STATES_LISTED, _STATES_ON_ONE_SCREEN = 20, 5
 
 
-def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced: bool) -> None:
+def show_world_agent(agent: WorldAgent, details: bool, files: Sequence[Path], traced: bool) -> None:
     world, best, report = agent.world, agent.optimum, Report(details)
     earned, optimum = agent.curves["greedy_return"][-1], agent.optimal_return
     if earned >= optimum - 1e-6 * max(1, abs(optimum)):
@@ -56,7 +57,7 @@ def show_world_agent(agent: WorldAgent, details: bool, path: Path | None, traced
     )
     report.add_gap()
     report.add_notes(agent.notes)
-    report.show([path] if path else [])
+    report.show(files)
     if traced:
         show_trace(agent.trace, agent.settings)
 
@@ -120,7 +121,7 @@ class WorldAgentView(ReportView[WorldAgent]):
         return f"{agent.name[-MOST_NAME:]} on {agent.world.name[-MOST_NAME:]}, {episodes}"
 
     def show(self, details: bool) -> None:
-        show_world_agent(self.result, details, None, traced=bool(self.result.trace))
+        show_world_agent(self.result, details, [], traced=bool(self.result.trace))
 
     def rows(self) -> list[Row]:
         """One for each legal action of each state that is not terminal."""

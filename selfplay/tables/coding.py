@@ -17,7 +17,7 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
-from selfplay.engine.k_in_a_row import O, X
+from selfplay.engine.game import O, X
 from selfplay.tables.entries import Entries
 from selfplay.tables.move_facts import MoveFacts
 from selfplay.tables.options import TableOptions
@@ -66,7 +66,7 @@ class Coding:
     @cached_property
     def cells(self) -> Ints:
         """The cell of each entry's move, or -1."""
-        game, moves = self.facts.graph.game, self.entries.moves - self.moves_from
+        game, moves = self.facts.game, self.entries.moves - self.moves_from
         if moves.shape[1] == 1:
             return np.where((moves[:, 0] >= 0) & (moves[:, 0] < game.cells), moves[:, 0], -1)
         row, column = moves.T[::-1] if self.column_first else moves.T
@@ -98,7 +98,7 @@ class Coding:
         if (moves >= 0).all():
             return moves < 0
         # A table with a value for every cell of each board has to put something in the taken ones.
-        every_cell = len(moves) >= 0.95 * entries.boards * self.facts.graph.game.cells
+        every_cell = len(moves) >= 0.95 * entries.boards * self.facts.game.cells
         excused = [OCCUPIED] if every_cell else []
         # Many learners make a row for a board before they see that its game is over.
         if entries.afterstates or len(moves) >= FEW_ENTRIES:
@@ -112,9 +112,9 @@ class Coding:
 
     def fault(self, entry: int) -> str:
         """Why an entry has no move."""
-        game = self.facts.graph.game
+        game = self.facts.game
         x_marks, o_marks = (int(marks[entry]) for marks in self.marks)
-        text = Board(game, x_marks, o_marks).text
+        text = game.text((x_marks, o_marks))
         move = ", ".join(map(str, self.entries.moves[entry].tolist()))
         if self.moves[entry] == OCCUPIED:
             return f"cell {self.cells[entry] + 1} of board {text} is occupied"
@@ -172,7 +172,7 @@ def find_codings(
         codings = [documented]
 
     closest = min(codings, key=lambda coding: (coding.stray_share, not coding.is_literal))
-    lists_every_board = closest.entries.boards == 3**facts.graph.game.cells
+    lists_every_board = closest.entries.boards == 3**facts.game.cells
     if closest.stray_share > MOST_STRAY and not lists_every_board:
         raise _too_many_strays(closest)
     fitting = [each for each in codings if each.stray_share <= closest.stray_share + _AS_GOOD]
@@ -205,7 +205,7 @@ def _codings(entries: Entries, facts: MoveFacts, options: TableOptions) -> Itera
     own_marks = [False, True] if options.marks is None else [options.marks == "own"]
     moves_from = [0, 1] if options.moves_from is None else [options.moves_from]
     column_first = [False, True][: max(1, entries.moves.shape[1])]
-    cells = facts.graph.game.cells
+    cells = facts.game.cells
     given = options.symbols and [symbols_of(part, cells)[0] for part in options.symbols.split(",")]
     for own, roles in product(own_marks, permutations(range(3))):
         free, *marks = symbols = [entries.symbols[role] for role in roles]
@@ -284,7 +284,7 @@ def _winning_lead(coding: Coding, seat: int, only_over_risks: bool = False) -> L
     telling: Bools = coding.entries.learned[placed] | (values == values.max(initial=-np.inf))
     risky = facts.risks_loss[moves]
     # Under misère no move wins at once, and it is the losing ones that stand out.
-    good = ~risky if facts.graph.game.misere else facts.wins[moves]
+    good = ~risky if facts.game.misere else facts.wins[moves]
     if coding.entries.afterstates and not good.any():  # It leaves finished boards to the rules.
         good = ~risky
     bad = risky if only_over_risks else ~good

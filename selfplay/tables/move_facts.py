@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grid._support.arrays import Bools, Ints
-from selfplay.engine.graph import Graph, Scalar
-from selfplay.engine.k_in_a_row import X
+from grid._support.errors import InputError
+from selfplay.engine.game import Graph
+from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.marks_graph import MarksGraph
 
 _ENOUGH_BOARDS = 5000
 """The first plies, where a table that keeps every board has the most that are alike."""
@@ -16,7 +17,8 @@ _ENOUGH_BOARDS = 5000
 
 @dataclass(frozen=True, eq=False)
 class MoveFacts:
-    graph: Graph
+    game: Game
+    graph: MarksGraph
 
     @cached_property
     def position(self) -> Ints:
@@ -36,8 +38,7 @@ class MoveFacts:
     @cached_property
     def result(self) -> Ints:
         """What the move gets its maker at once: +1, -1, or 0 for a draw or an unfinished game."""
-        for_x = self.graph.outcome[self.graph.successor]
-        return np.where(self.seat == X, for_x, -for_x)
+        return self.graph.results()
 
     @cached_property
     def wins(self) -> Bools:
@@ -55,19 +56,12 @@ class MoveFacts:
 
     def some_reply(self, holds: Bools) -> Bools:
         """For each move, whether `holds` is true of any reply to it."""
-        return self.per_position(holds)[self.graph.successor]
-
-    def per_position(self, bits: NDArray[Scalar]) -> NDArray[Scalar]:
-        """For each position, the bits that are set for any of its moves."""
-        graph = self.graph
-        joined, has_moves = np.zeros(graph.positions, bits.dtype), graph.move_count > 0
-        joined[has_moves] = np.bitwise_or.reduceat(bits, graph.first_move[:-1][has_moves])
-        return joined
+        return self.graph.per_position(holds)[self.graph.successor]
 
     @cached_property
     def legal_cells(self) -> Ints:
         """By position, as a bit set."""
-        return self.per_position(np.uint16(1) << self.graph.cell)
+        return self.graph.per_position(np.uint16(1) << self.graph.cell)
 
     @cached_property
     def arrival(self) -> Ints:
@@ -89,6 +83,13 @@ class MoveFacts:
         index = np.minimum(known.searchsorted(wanted), len(known) - 1)
         return np.where(known[index] == wanted, positions[index], -1)
 
+    def can_finish(self, allowed: Bools) -> bool:
+        """Whether some whole game has only `allowed` moves."""
+        graph, reached = self.graph, np.arange(self.graph.positions) == 0
+        for _, moves in graph.layers:
+            reached[graph.successor[moves][allowed[moves] & reached[self.position[moves]]]] = True
+        return bool(reached[graph.move_count == 0].any())
+
     def move_at(self, positions: Ints, cells: Ints) -> Ints:
         """The move that marks each cell, or -1 if that is not legal."""
         legal, bit = self.legal_cells[positions], 1 << np.maximum(cells, 0).astype(np.int32)
@@ -108,8 +109,8 @@ class MoveFacts:
 
         Among as many boards as ten games have, some would be, unless they were chosen so.
         """
-        images, positions = self.graph.game.symmetries().T, np.unique(positions)[:_ENOUGH_BOARDS]
-        if len(positions) < 5 * self.graph.game.cells:
+        images, positions = self.game.symmetries().T, np.unique(positions)[:_ENOUGH_BOARDS]
+        if len(positions) < 5 * self.game.cells:
             return None
         for group in (images, images[[0, 3, 5, 6]]) if len(images) == 8 else (images,):
             classes = np.min([self.turned(positions, image) for image in group], axis=0)
@@ -124,4 +125,6 @@ def _both(x_marks: Ints, o_marks: Ints) -> Ints:
 
 @lru_cache(maxsize=2)
 def move_facts(graph: Graph) -> MoveFacts:
-    return MoveFacts(graph)
+    if not (isinstance(graph, MarksGraph) and isinstance(graph.game, Game)):
+        raise InputError(f"tables are read and diagnosed only for k in a row, not for {graph.game}")
+    return MoveFacts(graph.game, graph)

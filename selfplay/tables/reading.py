@@ -15,9 +15,8 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid._support.words import listing
-from selfplay.engine import passes
-from selfplay.engine.graph import enumerate_game
-from selfplay.engine.k_in_a_row import Game, O, X, parse_seats
+from selfplay.engine.game import Layout, O, X, parse_seats
+from selfplay.engine.k_in_a_row import Game
 from selfplay.tables import coding as faults
 from selfplay.tables.coding import (
     Coding,
@@ -32,7 +31,7 @@ from selfplay.tables.move_facts import MoveFacts, move_facts
 from selfplay.tables.nested import members_of, records_of
 from selfplay.tables.options import TableOptions
 from selfplay.tables.symbols import Unreadable
-from selfplay.tables.table import Layout, Table, assign_slots
+from selfplay.tables.table import Table, assign_slots
 
 _WHOSE = {"mover": "the mover's", "x": "X's", "o": "O's"}
 _SKIPPED = {
@@ -79,7 +78,7 @@ class Reading:
 def read_table(source: Any, game: Game, options: TableOptions) -> list[Reading]:
     """`source` is a path, or plain data. There is one reading, unless faults are to be kept."""
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    facts = move_facts(enumerate_game(game, False))
+    facts = move_facts(game.graph(False))
     with naming_the_file(path or "the table"):
         try:
             with _without_collecting_garbage():
@@ -158,7 +157,7 @@ def _build(name: str, member: str, coding: Coding, options: TableOptions) -> Rea
         values = values[origin]
         how.append(
             "one board stands for its turns"
-            + " and flips" * (len(images) != 4 or facts.graph.game.rows != facts.graph.game.columns)
+            + " and flips" * (len(images) != 4 or facts.game.rows != facts.game.columns)
         )
 
     seats, seat_notes = _seats(name, coding, moves, values, whose, options)
@@ -187,7 +186,7 @@ def _build(name: str, member: str, coding: Coding, options: TableOptions) -> Rea
     if (missing := expected - len(moves)) and not records.best_only:
         notes.append(f"{name} lacks {missing:,} of {expected:,} rows; {missing_words}.")
     notes += [f"{name}: {missing_words}."] * records.best_only + _skipped(name, coding) + seat_notes
-    table = Table(facts.graph.game, layout, slots.keys[slots.of_move[moves]], values, default)
+    table = Table(facts.game, layout, slots.keys[slots.of_move[moves]], values, default)
     return Reading(name, table, seats, notes, coding, whose, bool(by_rule))
 
 
@@ -321,7 +320,7 @@ def _covers_a_game(coding: Coding, moves: Ints, seat: int) -> bool:
     listed = np.zeros(len(slots.keys), bool)
     listed[slots.of_move[moves]] = True
     allowed = listed[slots.of_move] | coding.facts.ends | (coding.facts.seat != seat)
-    return passes.can_finish(graph, allowed)
+    return coding.facts.can_finish(allowed)
 
 
 def _doubt_about_seats(

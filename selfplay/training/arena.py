@@ -7,6 +7,8 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
+from selfplay.engine.board import Board
+from selfplay.engine.game import SEAT_NAMES, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
@@ -16,7 +18,15 @@ from selfplay.learning.settings import Settings
 from selfplay.patterns.features import PatternFeatures
 from selfplay.patterns.network import Shape, choose_shapes, lay_out
 from selfplay.patterns.tables import PatternTables
-from selfplay.players.agent import Agent, FinalSweep, History, PatternAgent, Record, Training
+from selfplay.players.agent import (
+    MEASURES,
+    Agent,
+    FinalSweep,
+    History,
+    PatternAgent,
+    Record,
+    Training,
+)
 from selfplay.players.greedy import PatternPlayer
 from selfplay.training.plan import Plan, describe_mix
 from selfplay.training.rounds import sweep_length
@@ -72,11 +82,34 @@ class Arena(ABC):
         """One point of its learning curves. No learner ever sees it."""
 
     @abstractmethod
+    def name_measures(self, measure: Floats) -> dict[str, float]:
+        """What `measure` found, by name."""
+
+    @abstractmethod
     def agent(self, learner: Learner, progress: Progress) -> Any:
         """The learner as it stands, detached from the run."""
 
     @abstractmethod
     def describe_last_episode(self, learner: Learner) -> list[Any]: ...
+
+    def exploiter(self, row: Any) -> Any:
+        """The row that does best against `row`, where rivals can be that."""
+        raise NotImplementedError
+
+    def moves_to_sweep(self, learner: Learner) -> Ints:
+        """The moves that the episodes of a final sweep begin with, where there can be one."""
+        return np.empty(0, np.int32)
+
+    def begin_sweep(self, learner: Learner) -> None:  # noqa: B027
+        """Make the learner's values ready for it."""
+
+    def starts_at(self, moves: Ints) -> Starts:
+        """Each episode begins with the next of `moves`."""
+        raise NotImplementedError
+
+    def is_flawless(self, learner: Learner, measure: Any) -> bool:
+        """Whether that point of a curve leaves a final sweep nothing to mend."""
+        return False
 
     def pack(self, row: Any) -> Any:
         """A frozen learner's row, as a checkpoint stores it."""
@@ -111,14 +144,19 @@ _SETTLED_ERROR_SIZE = 10
 
 
 class BoardArena(Arena):
-    def __init__(self, plan: Plan, game: Game) -> None:
+    def __init__(self, plan: Plan, game: Rules) -> None:
         super().__init__(plan)
         self.game = game
+
+    @property
+    def grid(self) -> Game:
+        """Patterns need cells to look at."""
+        return Board(self.game).grid
 
     def shapes(self, settings: Settings) -> tuple[Shape, ...]:
         source = self.plan.start_from
         if source is None:
-            return choose_shapes(self.game, settings.patterns)
+            return choose_shapes(self.grid, settings.patterns)
         layout = settings.patterns, settings.symmetry
         if not isinstance(source, PatternPlayer) or layout != (
             len(source.tables.shapes),
@@ -131,7 +169,7 @@ class BoardArena(Arena):
         self, positions: Any, algorithm: Algorithm, settings: Settings
     ) -> PatternFeatures:
         """`positions` has the marks of each state and the cell of each move."""
-        network, slots = lay_out(self.game, self.shapes(settings), settings.symmetry)
+        network, slots = lay_out(self.grid, self.shapes(settings), settings.symmetry)
         size = 1 + algorithm.own_tables, 2, slots
         if algorithm.own_start is not None:
             raise InputError("on patterns, an algorithm's own tables cannot choose their start")
@@ -144,8 +182,8 @@ class BoardArena(Arena):
             np.zeros(size, np.int32),
             np.zeros((*size, 2), np.float32),
             np.zeros(2, bool),
-            np.zeros((size[0], self.game.cells)),
-            np.zeros((self.game.cells, 2), np.int64),
+            np.zeros((size[0], self.grid.cells)),
+            np.zeros((self.grid.cells, 2), np.int64),
         )
         if source := self.plan.start_from:
             preload(features.weights, algorithm, source.tables.weights)
@@ -156,7 +194,15 @@ class BoardArena(Arena):
     def pattern_tables(self, learner: Learner) -> PatternTables:
         settings, weights = learner.settings, learner.features.weights[0].copy()
         shapes = self.shapes(settings)
-        return PatternTables(self.game, shapes, settings.symmetry, weights, settings.rewards)
+        return PatternTables(self.grid, shapes, settings.symmetry, weights, settings.rewards)
+
+    def name_measures(self, measure: Floats) -> dict[str, float]:
+        return {
+            f"{SEAT_NAMES[seat]}_{name}": value
+            for seat in self.plan.seats
+            for name, value in zip(MEASURES, measure[seat].tolist(), strict=True)
+            if not np.isnan(value)
+        }
 
     def agent(self, learner: Learner, progress: Progress) -> Agent:
         plan, settings, name = self.plan, progress.settings, learner.algorithm.name

@@ -23,7 +23,9 @@ VERSION = 2
 def save_checkpoint(league: League, options: dict[str, Any], path: Path, force: bool) -> None:
     """`options` are kept so that the user need not repeat them."""
     members = league.members
-    settings = {name: [getattr(member.settings, name) for member in members] for name in DECLARED}
+    settings = {
+        name: [getattr(member.learner.settings, name) for member in members] for name in DECLARED
+    }
     header = {
         "options": options,
         "plan": league.plan.describe() | settings,
@@ -104,7 +106,6 @@ def restore_checkpoint(league: League, path: Path) -> None:
             league.rows[row] = league.arena.unpack(like(name, league.arena.pack(league.rows[row])))
         for index, member in enumerate(league.members):
             learner = member.learner
-            learner.episodes = [0, *member.round_ends][league.round]
             learner.random.bit_generator.state = archive.header["random"][index]
             member.seconds = float(archive.header["seconds"][index])
             visited, by_slot = learner.features.learned()
@@ -117,6 +118,9 @@ def restore_checkpoint(league: League, path: Path) -> None:
             finite = all(np.isfinite(array).all() for array in by_slot.values())
             if not finite or not np.all(member.matchmaker.recent >= 0):
                 raise ValueError("it holds numbers that no run produces")
+        league.spare_needless_sweeps()
+        for member in league.members:
+            member.learner.episodes = [0, *member.round_ends][league.round]
 
 
 def _rows(league: League) -> dict[str, int]:

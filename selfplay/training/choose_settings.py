@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_names
+from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration
 from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
@@ -14,6 +15,7 @@ from selfplay.learning.settings import DECLARED, Settings
 from selfplay.training.plan import SELF, Plan
 from selfplay.training.presets import Presets
 from selfplay.training.run_options import flag_text
+from selfplay.training.world import World
 
 
 class SettingContext(NamedTuple):
@@ -21,6 +23,7 @@ class SettingContext(NamedTuple):
     rivals: Sequence[Algorithm]
     """The algorithms that are given the same options."""
     on_board: bool
+    has_cells: bool
     enumerable: bool
     predicting: bool
     patterns: bool
@@ -51,6 +54,7 @@ def _may_keep_traces(run: SettingContext) -> bool:
 
 NEEDS: dict[str, tuple[Callable[[SettingContext], bool], str]] = {
     "board": (lambda run: run.on_board, "it is for board games, and not for worlds"),
+    "cells": (lambda run: run.has_cells, "it is for k in a row, and not for games of your own"),
     "league": (lambda run: run.in_league, "it needs --against league"),
     "exploitable": (lambda run: run.in_league or not run.enumerable, "it needs --against league"),
     "both seats": (
@@ -76,6 +80,10 @@ def why_idle(setting: str, run: SettingContext) -> str | None:
     """Why `setting` would do nothing, or None if it acts."""
     unmet = (NEEDS[need][1] for need in DECLARED[setting].needs if not NEEDS[need][0](run))
     return next(unmet, None)
+
+
+def uses_patterns(task: Rules | World, wanted: dict[str, Any]) -> bool:
+    return isinstance(task, Game) and (not task.enumerable or bool(wanted.get("patterns")))
 
 
 _NEUTRAL = Settings()
@@ -157,17 +165,17 @@ def _context(
     plan: Plan, algorithm: Algorithm, rivals: Sequence[Algorithm], wanted: dict[str, Any]
 ) -> SettingContext:
     task = plan.task
-    on_board = isinstance(task, Game)
-    enumerable = not isinstance(task, Game) or task.enumerable
+    enumerable = isinstance(task, World) or task.enumerable
     if not enumerable and wanted.get("patterns") == 0:
         raise InputError(f"{task} is too large for a whole table, so --patterns cannot be 0")
     return SettingContext(
         algorithm,
         rivals,
-        on_board,
-        enumerable,
-        predicting=not isinstance(task, Game) and task.followed is not None,
-        patterns=on_board and (not enumerable or bool(wanted.get("patterns"))),
+        on_board=isinstance(task, Rules),
+        has_cells=isinstance(task, Game),
+        enumerable=enumerable,
+        predicting=isinstance(task, World) and task.followed is not None,
+        patterns=uses_patterns(task, wanted),
         in_league=plan.in_league,
         against_itself=any(each.who == SELF for each in plan.against),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from selfplay.engine.bit_rules import signed
-from selfplay.engine.k_in_a_row import Game, O, X
+from selfplay.engine.game import O, Rules, X
 from selfplay.learning.algorithms import Algorithm, find_algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import ANY_ACTION, FREE_CHOICE, RANDOM, Matches, Q, Starts
@@ -33,17 +33,17 @@ _PROOF_POSITIONS_PER_EPISODE = 6
 class LargeBoard(BoardArena):
     episodes_at_once = 5000
 
-    def __init__(self, plan: Plan, game: Game) -> None:
+    def __init__(self, plan: Plan, game: Rules) -> None:
         super().__init__(plan, game)
         settings = plan.learners[0][1]
         self._layout = self.shapes(settings), settings.symmetry
         if len({(each.patterns, each.symmetry) for _, each in plan.learners}) > 1:
             raise InputError("on a large board, a league's members share --patterns and --symmetry")
-        self._network, self._slots = lay_out(game, *self._layout)
+        self._network, self._slots = lay_out(self.grid, *self._layout)
         self._heuristic_row = -1
 
     def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
-        task, cells = new_task(self.game), self.game.cells
+        task, cells = new_task(self.grid), self.game.longest
         features = self.new_patterns(task, algorithm, settings)
         return Learner(task, features, algorithm, settings, seed, cells, cells)
 
@@ -99,7 +99,7 @@ class LargeBoard(BoardArena):
             find_algorithm("sarsa"),
             Settings(),
             seed,
-            self.game.cells,
+            self.game.longest,
             1,
         )
         rivals = FrozenNetworks(frozen[None], -1, self._network.for_one_thread(), learner.task)
@@ -110,7 +110,7 @@ class LargeBoard(BoardArena):
         return np.column_stack([odds, [np.nan, np.nan]])
 
     def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
-        return trace_played_out(self.game, learner.task, list(learner.last_updates()))
+        return trace_played_out(self.grid, learner.task, list(learner.last_updates()))
 
 
 # The exploiter of a large board: a search for the games that beat a learner, to train it on. The

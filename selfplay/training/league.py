@@ -7,14 +7,14 @@ against one fixed player, against oneself or in a world is a league with a singl
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from selfplay.engine.k_in_a_row import O, X
+from selfplay.engine.game import O, X
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import LoopSettings, Matches, Starts
 from selfplay.learning.schedules import parse_schedule, scheduled
@@ -89,14 +89,24 @@ class League:
         for index, row in enumerate(frozen):
             for place in self.roster.rows_to_refresh(index, self.round):
                 self.rows[place] = row
+        self.spare_needless_sweeps()
+
+    def spare_needless_sweeps(self) -> None:
+        """A learner that has left no blunder makes no final sweep: all that it knows is learned."""
+        played = self._playing_rounds
+        for member in self.members if self.round >= played else ():
+            measure = member.measures[played]
+            if member.settings.final_sweep and self.arena.is_flawless(member.learner, measure):
+                member.settings = replace(member.settings, final_sweep=False)
+                member.round_ends[played:] = [member.settings.episodes] * SWEEP_ROUNDS
 
     def _train(self, index: int) -> Any:
         """One member's round. Returns the member frozen, if its rivals will need that."""
         member, arena = self.members[index], self.arena
         learner, until = member.learner, member.round_ends[self.round]
-        if isinstance(arena, ListedBoard) and member.settings.exploiter:
+        if self.roster.has_exploiters and member.settings.exploiter:
             current = self.rows[self.roster.current_row(index)]
-            self.rows[self.roster.exploiter_row(index)] = arena.best_response(current)
+            self.rows[self.roster.exploiter_row(index)] = arena.exploiter(current)
 
         started, rivals = time.perf_counter(), arena.rivals(self.rows, learner)
         if self.round >= self._playing_rounds and member.settings.final_sweep:
@@ -123,7 +133,9 @@ class League:
         return matches
 
     def _sweep(self, member: LeagueMember, rivals: Any, until: int) -> Matches:
-        learner, arena = member.learner, cast(ListedBoard, self.arena)
+        learner, arena = member.learner, self.arena
+        if learner.episodes == member.settings.episodes:
+            arena.begin_sweep(learner)
 
         def next_starts(count: int) -> Starts:
             moves = member.to_sweep[learner.episodes - member.settings.episodes :][:count]
@@ -159,7 +171,7 @@ class League:
         learner = arena.enrol(algorithm, settings, [self.plan.seed, index])
         to_sweep: Ints = np.empty(0, np.int32)
         ends = round_ends(settings.episodes, self.rounds)
-        if isinstance(arena, ListedBoard) and settings.final_sweep:
+        if settings.final_sweep:
             to_sweep = arena.moves_to_sweep(learner)
             sweep_ends = settings.episodes + np.linspace(0, len(to_sweep), SWEEP_ROUNDS + 1)[1:]
             ends = round_ends(settings.episodes, self._playing_rounds) + list(
@@ -178,6 +190,20 @@ class League:
         measures = np.zeros((self.rounds + 1, *first.shape))
         measures[0] = first
         return LeagueMember(learner, settings, matchmaker, ends, to_sweep, measures)
+
+    def latest_measurements(self) -> list[dict[str, Any]]:
+        """A flat record for each learner. A final sweep is no learning, so it has none."""
+        return [
+            {
+                "name": each.learner.algorithm.name,
+                "round": self.round,
+                "episode": each.learner.episodes,
+            }
+            | self.arena.name_measures(each.measures[self.round])
+            for each in self.members
+            if each.learner.episodes <= each.settings.episodes
+            and not (self.is_sweeping and each.round_ends[self.round - 2] == each.learner.episodes)
+        ]
 
     def agents(self) -> list[Any]:
         """The learners as they stand, detached from the run."""

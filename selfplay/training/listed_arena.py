@@ -1,4 +1,4 @@
-"""A board of up to 16 cells. Every position is listed, so rivals are policies and curves exact."""
+"""A game whose every position is listed, so that rivals are policies and curves are exact."""
 
 from functools import lru_cache
 from typing import Any
@@ -7,34 +7,35 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
-from grid._support.jit import kernel
 from selfplay.engine import passes
-from selfplay.engine.graph import Graph, enumerate_game
+from selfplay.engine.game import Graph, Layout, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.listed import GraphTask, Policies, TableFeatures
 from selfplay.learning.loop_state import Q, Starts
 from selfplay.learning.settings import Settings
-from selfplay.players.agent import Agent, History, TableAgent, Training
-from selfplay.players.greedy import TablePlayer, greedy_policy
-from selfplay.tables.table import Layout, Slots, Table, assign_slots
+from selfplay.players.agent import MEASURES, Agent, History, TableAgent, Training
+from selfplay.players.greedy import TablePlayer
+from selfplay.tables.table import Slots, Table, assign_slots
 from selfplay.training.arena import BoardArena, new_table, preload, starts_from
 from selfplay.training.plan import Plan
-from selfplay.training.planning import ASSUMED_VISITS
 from selfplay.training.rounds import LONGEST_ROUND, count_rounds, sweep_length
 from selfplay.training.trace import TracedUpdate, trace_on_graph
 
+ASSUMED_VISITS = 100
+"""For starting values whose file does not say. With none, an α by visits would overwrite them."""
+_LEFT_IN_A_CYCLE = 1e-6
 _SLOW_TO_MEASURE = 10_000_000
 """In moves: a graph past this takes about a second for each point of a curve."""
 
 
 class ListedBoard(BoardArena):
-    def __init__(self, plan: Plan, game: Game) -> None:
+    def __init__(self, plan: Plan, game: Rules) -> None:
         super().__init__(plan, game)
         symmetric = [settings.symmetry for _, settings in plan.learners]
         symmetric += [player.symmetric for player in plan.fixed_players]
-        self.graph = enumerate_game(game, all(symmetric))
+        self.graph = game.graph(all(symmetric))
         self._fixed = np.empty((len(plan.fixed_players), self.graph.moves), np.float32)
         for row, player in zip(self._fixed, plan.fixed_players, strict=True):
             row[:] = player.policy(self.graph)
@@ -48,8 +49,8 @@ class ListedBoard(BoardArena):
             features = new_table(slots.of_move, len(slots.keys), algorithm, settings)
             if self.plan.start_from:
                 self._start_from(self.plan.start_from, features, algorithm, settings)
-        cells = self.game.cells
-        return Learner(task_of(self.graph), features, algorithm, settings, seed, cells, cells)
+        limits = int(self.graph.move_count.max()), self.game.longest
+        return Learner(task_of(self.graph), features, algorithm, settings, seed, *limits)
 
     def _slots(self, settings: Settings) -> Slots:
         return assign_slots(self.graph, Layout(settings.afterstates, settings.symmetry))
@@ -97,12 +98,34 @@ class ListedBoard(BoardArena):
         return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
 
     def moves_to_sweep(self, learner: Learner) -> Ints:
-        """One move for each slot, from the last ply back to the first."""
+        """One move for each slot, from the end of the game back to its start."""
         table = learner.features
         move_of_slot = np.empty(len(table.visits), np.int32)
         move_of_slot[table.slot] = np.arange(self.graph.moves, dtype=np.int32)
         move_of_slot.sort()
-        return move_of_slot[::-1]
+        if not self.graph.cyclic:
+            return move_of_slot[::-1]
+        # With cycles, "back from the end" is by how soon perfect play ends the game after it.
+        nearness = abs(passes.minimax_by_speed(self.graph))
+        nearness[self.graph.move_count == 0] = 2
+        return move_of_slot[
+            np.argsort(-nearness[self.graph.successor[move_of_slot]], kind="stable")
+        ]
+
+    def begin_sweep(self, learner: Learner) -> None:
+        """In a cycle, a stale value would be handed round for ever. So all shrink to almost 0,
+        which is what endless play is worth."""
+        if self.graph.cyclic:
+            learner.features.weights[:] *= _LEFT_IN_A_CYCLE
+
+    def is_flawless(self, learner: Learner, measure: Floats) -> bool:
+        """K in a row is always swept, as its stored runs were. So is a game in which play
+        can cycle, since a player without a blunder may still never finish a won game."""
+        seats = list(self.plan.seats)
+        if isinstance(self.game, Game) or self.graph.cyclic:
+            return False
+        missed_wins = np.array(passes.missed_wins(self.graph, self.freeze(learner)))
+        return not (measure[seats, MEASURES.index("blunders")].any() or missed_wins[seats].any())
 
     def starts_at(self, moves: Ints) -> Starts:
         """Each episode begins with the next of `moves`."""
@@ -112,15 +135,13 @@ class ListedBoard(BoardArena):
 
     def freeze(self, learner: Learner) -> Floats:
         if learner.settings.patterns:
-            return greedy_policy(self.pattern_tables(learner), self.graph)
+            return self.pattern_tables(learner).policy(self.graph)
         return self.graph.greedy(learner.features.weights[Q], self._slots(learner.settings).of_move)
 
     def as_row(self, frozen: Floats) -> Ints:
-        row = np.empty(len(frozen), np.uint8)
-        _count_ties(frozen, row)
-        return row
+        return (frozen > 0).view(np.uint8)
 
-    def best_response(self, row: Ints) -> Ints:
+    def exploiter(self, row: Ints) -> Ints:
         policy = self.graph.greedy(row)
         return self.as_row(passes.best_response(self.graph, policy))
 
@@ -149,7 +170,7 @@ class ListedBoard(BoardArena):
         return trace_on_graph(self.graph, list(learner.last_updates()))
 
     def pack(self, row: Ints) -> Any:
-        return np.packbits(row > 0)  # It is greedy, so knowing which moves it plays is enough.
+        return np.packbits(row)
 
     def unpack(self, packed: Any) -> Ints:
         return self.as_row(self.graph.greedy(np.unpackbits(packed, count=self.graph.moves)))
@@ -160,9 +181,3 @@ def task_of(graph: Graph) -> GraphTask:
     first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
     # A game pays only at its end. Zeros that are never written take no memory.
     return GraphTask(first_move, graph.seat, successor, np.zeros(graph.moves), graph.outcome)
-
-
-@kernel
-def _count_ties(policy: Floats, ties: Ints) -> None:
-    for move, chance in enumerate(policy):
-        ties[move] = int(1 / chance + 0.5) if chance > 0 else 0

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from selfplay.engine.k_in_a_row import Game, X
+from selfplay.engine.game import Rules, X
 from selfplay.learning.loop_state import LEARNER, RANDOM, Matches
 from selfplay.learning.schedules import parse_schedule
 from selfplay.players.agent import Record
@@ -117,9 +117,9 @@ class Roster:
         self._snapshots, self._every = _RECENT_SNAPSHOTS, _SNAPSHOT_EVERY
         if any(settings.matchmaking == "uniform" for settings in all_settings):
             self._snapshots, self._every = _HISTORY_SNAPSHOTS, self._history_every
-        listed = isinstance(plan.task, Game) and plan.task.enumerable
-        self._exploiters = listed and any(settings.exploiter for settings in all_settings)
-        self._rows_each = (1 + self._snapshots + self._exploiters) * plan.in_league
+        listed = isinstance(plan.task, Rules) and plan.task.enumerable
+        self.has_exploiters = listed and any(settings.exploiter for settings in all_settings)
+        self._rows_each = (1 + self._snapshots + self.has_exploiters) * plan.in_league
         self.learning_rows = self._size * self._rows_each
         self.needs_both_seats = any(isinstance(each.who, str) for each in plan.against)
 
@@ -182,7 +182,7 @@ class Roster:
                 opponents.append(
                     Opponent("snapshots", self._snapshot_row(other, turn), noise, joins=joins)
                 )
-        if settings.exploiter and self._exploiters:
+        if settings.exploiter and self.has_exploiters:
             row = self.exploiter_row(index)
             opponents.append(Opponent("exploiter", row, share=share * _EXPLOITER_SHARE))
         self_play = parse_schedule("self-play", settings.self_play, settings.episodes)

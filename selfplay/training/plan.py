@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_number
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.game import Rules
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.settings import Settings
 from selfplay.players.greedy import PatternPlayer
@@ -98,7 +98,7 @@ def describe_mix(mix: tuple[Share, ...], exactly: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Plan:
-    task: Game | World
+    task: Rules | World
     learners: tuple[tuple[Algorithm, Settings], ...]
     seats: tuple[int, ...]
     against: tuple[Share, ...]
@@ -133,7 +133,9 @@ class Plan:
         else:
             against = describe_mix(self.against, exactly=True)
             facts = (
-                {"game": str(self.task)} | facts | {"seats": list(self.seats), "against": against}
+                {"game": self.task.identity}
+                | facts
+                | {"seats": list(self.seats), "against": against}
             )
         if self.start_from:
             facts["from"] = _digest_of_values(self.start_from)

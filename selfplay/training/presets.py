@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from grid._support.errors import InputError
-from selfplay.engine.graph import enumerate_game
+from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
-from selfplay.learning.settings import Settings
+from selfplay.learning.settings import MOST_OPENINGS, Settings
 from selfplay.patterns.network import choose_shapes
 from selfplay.patterns.tables import PatternTables
 from selfplay.training.plan import LEAGUE, SELF
@@ -47,6 +47,8 @@ _EPISODES_PER_PAIR = 50
 _PATTERNS = Settings(
     alpha="1:0.05", epsilon="0.15:0", lam=0.5, afterstates=True, symmetry=True, opening_share=0.5
 )
+_PLIES = 10_000_000
+"""In a game of one's own, if every episode were as long as can be."""
 _LOOKUPS_A_MINUTE = 36e9
 _FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
 _MOST_CELLS_TO_REFUTE = 36
@@ -61,15 +63,15 @@ class Presets:
     def __init__(self, used: dict[str, dict[str, Any]] | None = None) -> None:
         self.used = used or {}
 
-    def settings(self, preset: str, task: Game | World, patterns: bool) -> Settings:
-        name = task.fingerprint if isinstance(task, World) else task
+    def settings(self, preset: str, task: Rules | World, patterns: bool) -> Settings:
+        name = task.fingerprint if isinstance(task, World) else task.identity
         key = f"{preset} {name}" + " patterns" * patterns
         if key not in self.used:
             self.used[key] = vars(_defaults(preset, task, patterns))
         return Settings.from_stored(self.used[key])
 
     def decide_on_sweep(
-        self, settings: Settings, task: Game | World, given: dict[str, Any], compared: bool
+        self, settings: Settings, task: Rules | World, given: dict[str, Any], compared: bool
     ) -> Settings:
         """Unasked, a final sweep is for those who want a good agent. Whoever sets a budget, or
         compares learners, wants to see what is learned."""
@@ -82,18 +84,34 @@ def default_opponent(preset: str, patterns: bool) -> str:
     return SELF if patterns else {"textbook": "random", "quick": SELF}.get(preset, LEAGUE)
 
 
-def _defaults(preset: str, task: Game | World, patterns: bool) -> Settings:
+def _defaults(preset: str, task: Rules | World, patterns: bool) -> Settings:
     if isinstance(task, World):
         base = CONTROL if task.followed is None else PREDICTION
         episodes = min(max(base.episodes, _EPISODES_PER_PAIR * len(task.pairs)), 1_000_000)
         return replace(base, episodes=episodes, gamma=task.gamma)
-    if patterns:
+    if patterns and isinstance(task, Game):
         return _for_patterns(preset, task)
     if preset == "strong":
         raise InputError("--preset strong is for patterns; with a whole table, use the default")
     if preset != "default":
         return TEXTBOOK if preset == "textbook" else _QUICK
+    if not isinstance(task, Game):
+        return _for_own_game(task)
     return _TIC_TAC_TOE if task == TIC_TAC_TOE else _ANY_TABLE
+
+
+def _for_own_game(game: Rules) -> Settings:
+    """Long games get fewer episodes, openings that reach further, and a γ that leaves a far win
+    worth something. Nothing is known of the game's traps, so most games are self-play."""
+    return replace(
+        _ANY_TABLE,
+        episodes=min(_ANY_TABLE.episodes, max(int(round(_PLIES / game.longest, -4)), 10_000)),
+        gamma=round(min(max(1 - 1 / game.longest, _ANY_TABLE.gamma), 0.997), 3),
+        random_openings=min(game.longest - 1, MOST_OPENINGS),
+        initial_value=1.0,
+        alpha="0.3:0.02:exp",
+        self_play=0.7,
+    )
 
 
 def _for_patterns(preset: str, game: Game) -> Settings:
@@ -130,13 +148,13 @@ _LARGE = Settings(4_000_000, "0.6:0.05", "0.01:0@500000", 1.0, 1, False, True, 0
 class FirstReleasePresets(Presets):
     recorded_though_idle = ("o_noise", "x_noise")
 
-    def settings(self, preset: str, task: Game | World, patterns: bool) -> Settings:
-        if patterns or preset == "strong":
-            return super().settings(preset, task, patterns)
+    def settings(self, preset: str, task: Rules | World, patterns: bool) -> Settings:
         if isinstance(task, World):
             if task.followed is None:
                 return Settings(10_000, "0.2:0.02:exp", 0.1, task.gamma)
             return Settings(10_000, "0.05:0.001:exp", 0.0, task.gamma)
+        if patterns or preset == "strong" or not isinstance(task, Game):
+            return super().settings(preset, task, patterns)
         by_size = _SMALL if task.cells <= 9 else _MEDIUM if task.cells <= 12 else _LARGE
         if task == TIC_TAC_TOE:
             by_size = replace(_SMALL, o_noise=0.85, x_noise=0.3)
@@ -145,12 +163,12 @@ class FirstReleasePresets(Presets):
 
 class SecondReleasePresets(Presets):
     def decide_on_sweep(
-        self, settings: Settings, task: Game | World, given: dict[str, Any], compared: bool
+        self, settings: Settings, task: Rules | World, given: dict[str, Any], compared: bool
     ) -> Settings:
         """Release 0.2.0 swept wherever the budget had room, and took the sweep out of it."""
         if not settings.final_sweep or not isinstance(task, Game):
             return settings
-        moves, total = enumerate_game(task, settings.symmetry).moves, settings.episodes
+        moves, total = task.graph(settings.symmetry).moves, settings.episodes
         if "episodes" not in given:
             total += moves
         elif "final_sweep" not in given and total <= moves:

@@ -4,11 +4,11 @@ from math import isqrt
 
 import numpy as np
 
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.game import Layout, Rules
 from selfplay.learning.loop_state import LoopSettings
 from selfplay.learning.schedules import LINEAR, Schedule
 from selfplay.learning.settings import Settings
-from selfplay.tables.table import Layout, count_entries
+from selfplay.tables.table import count_entries
 
 LONGEST_ROUND = 500_000
 """Ctrl-C waits for the round to end, so none may take long."""
@@ -50,6 +50,6 @@ def sweeping_method(method: LoopSettings) -> LoopSettings:
 
 def sweep_length(task: object, settings: Settings) -> int:
     """How many short episodes the sweep takes: one for each entry of the table."""
-    if not (settings.final_sweep and isinstance(task, Game)):
+    if not (settings.final_sweep and isinstance(task, Rules)):
         return 0
     return count_entries(task, Layout(settings.afterstates, settings.symmetry))

@@ -2,11 +2,11 @@
 
 import gc
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
@@ -28,6 +28,7 @@ from selfplay.training.world import VERSION as WORLD_VERSION
 from selfplay.training.world import WorldAgent, save_world_agent
 
 CHECKPOINT_SECONDS = 20.0
+Callback: TypeAlias = Callable[[dict[str, Any]], object]
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def save(agent: Agent | WorldAgent, path: PathLike, force: bool = False) -> None
 
 def _holds_unfinished_run(path: Path) -> bool:
     with suppress(InputError):
-        return not agent_file.load(path).training.finished
+        return not agent_file.is_finished(path)
     with suppress(InputError), read_archive(path, "world table", WORLD_VERSION) as archive:
         return bool(archive.header["episodes"] < archive.header["settings"]["episodes"])
     return False
@@ -103,6 +104,7 @@ def run_league(
     workers: int | None = None,
     traced_episode: int | None = None,
     snapshots: Path | None = None,
+    callback: Callback | None = None,
 ) -> Iterator[list[Any]]:
     """Play the league, then save and yield its agents. On Ctrl-C, save them and a checkpoint.
 
@@ -131,6 +133,9 @@ def run_league(
                         destination.checkpoint.unlink()
                     raise
                 bar.update(league.episodes - bar.n)
+                if callback:
+                    for point in league.latest_measurements():
+                        callback(point)
                 if snapshots and league.roster.is_historic(league.round) and not league.is_sweeping:
                     _save_snapshots(league, agent_paths, snapshots)
                 if time.monotonic() - saved_at > CHECKPOINT_SECONDS:

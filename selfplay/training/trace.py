@@ -5,7 +5,7 @@ from typing import Any
 
 from grid import ACTIONS
 from selfplay.engine.board import Board
-from selfplay.engine.graph import Graph
+from selfplay.engine.game import Graph, Move
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.learner import Update
 from selfplay.patterns.features import PlayedOutTask
@@ -30,9 +30,9 @@ class TracedUpdate(_Numbers):
     """On a board. `next_board` and `next_move` are None where the episode ended first."""
 
     board: Board
-    move: int
+    move: Move
     next_board: Board | None
-    next_move: int | None
+    next_move: Move
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def trace_played_out(game: Game, task: PlayedOutTask, updates: list[Update]) -> 
         x_marks, o_marks = (
             int(marks[update.state]) % 2**64 for marks in (task.x_marks, task.o_marks)
         )
-        played[update.move] = Board(game, x_marks, o_marks), int(task.cell[update.move])
+        played[update.move] = Board(game, (x_marks, o_marks)), int(task.cell[update.move])
     return _on_boards(updates, played)
 
 
@@ -77,18 +77,17 @@ def trace_on_graph(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
     played, board = {}, None
     for move in sorted(move for move in moves if move is not None):
         board = _continuation(graph, board, graph.position_of(move))
-        played[move] = board, graph.cell_of(board, move)
+        played[move] = board, graph.move_on(board.state, move)
         board = board.play(played[move][1])
     return _on_boards(updates, played)
 
 
-def _on_boards(updates: list[Update], played: dict[Any, tuple[Board, int]]) -> list[TracedUpdate]:
-    # Moves are numbered in order of ply, so this is the order of play.
+def _on_boards(updates: list[Update], played: dict[Any, tuple[Board, Move]]) -> list[TracedUpdate]:
     return [
         TracedUpdate(
             *played[each.move], *played.get(each.next_move, (None, None)), **_numbers(each)
         )
-        for each in sorted(updates, key=lambda update: update.move)
+        for each in sorted(updates, key=lambda update: update.ply)
     ]
 
 
@@ -96,6 +95,7 @@ def _continuation(graph: Graph, board: Board | None, position: int) -> Board:
     """`position`, turned so that it follows from `board`: a symmetric graph forgets which way up
     the game was played."""
     if board is None:
-        return graph.board(position)
+        return Board.at(graph, position)
     candidates = [board, *map(board.play, board.legal_moves)]
-    return next(candidate for candidate in candidates if graph.find(candidate) == position)
+    following = (each for each in candidates if graph.find(each.state) == position)
+    return next(following, Board.at(graph, position))

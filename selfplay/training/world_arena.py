@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from grid import evaluate_policy
-from grid._support.arrays import Ints
+from grid._support.arrays import Floats, Ints
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.listed import Policies
@@ -78,6 +78,10 @@ class WorldArena(Arena):
             returns.append(world.return_of(policy, learner.settings.gamma))
         return returns
 
+    def name_measures(self, measure: Floats) -> dict[str, Any]:
+        names = ["exploring_return", "greedy_return"] if self._truth is None else ["rms_error"]
+        return dict(zip(names, measure.tolist(), strict=True))
+
     def _by_state(self, by_move: Any, elsewhere: float) -> Any:
         table = np.full(self.mdp.legal.shape, elsewhere, by_move.dtype)
         table.flat[self.world.pairs] = by_move
@@ -88,8 +92,7 @@ class WorldArena(Arena):
         q = self._by_state(features.weights[Q, features.slot], -np.inf)
         q[self.mdp.terminal] = 0.0
         table = WorldTable(q, self._by_state(features.visits[features.slot], 0), settings.gamma)
-        names = ["exploring_return", "greedy_return"] if self._truth is None else ["rms_error"]
-        curves = dict(zip(names, progress.measures.T.tolist(), strict=True))
+        curves = self.name_measures(progress.measures.T)
         episodes, name = progress.episodes.tolist(), learner.algorithm.name
         return WorldAgent(name, self.world, table, settings, self.plan.seed, episodes, curves)
 

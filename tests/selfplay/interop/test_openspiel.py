@@ -4,7 +4,6 @@ from scipy.stats import binom
 
 import selfplay
 from selfplay import Board, Game
-from selfplay.engine.graph import enumerate_game
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -28,13 +27,13 @@ def assert_within_interval(results, report):
 
 def test_the_engine_agrees_on_every_position():
     graph, seen, stack = (
-        enumerate_game(Game(), False),
+        Game().graph(False),
         set(),
         [(GAME.new_initial_state(), Board(), 0)],
     )
     while stack:
         state, board, position = stack.pop()
-        assert str(state).upper().replace("\n", "") == board.text == graph.board(position).text
+        assert str(state).upper().replace("\n", "") == board.text == Board.at(graph, position).text
         if position in seen:
             continue
         seen.add(position)

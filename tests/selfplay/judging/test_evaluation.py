@@ -7,7 +7,6 @@ import grid
 import selfplay
 from selfplay import Board, Game, InputError
 from selfplay.engine import passes
-from selfplay.engine.graph import enumerate_game
 from tests import plain
 
 
@@ -142,11 +141,11 @@ def test_against_a_fixed_opponent_the_game_is_an_mdp(mark, best_score):
     table = [{cell: outcomes(board, cell) for cell in plain.legal(board)} for board in states]
     values = grid.policy_iteration(grid.MDP.from_gymnasium(table), gamma=1).values
 
-    graph = enumerate_game(Game(), False)
+    graph = Game().graph(False)
     seat = "XO".index(mark)
     response = passes.sign(seat) * passes.best_response_values(graph, graph.uniform, 1 - seat)
     assert values == pytest.approx(
-        [response[graph.find(Board.parse(b))] for b in states], abs=1e-12
+        [response[graph.find(Board.parse(b).state)] for b in states], abs=1e-12
     )
     assert passes.sign(seat) * passes.best_response_values(graph, graph.uniform, 1 - seat)[
         0

@@ -102,7 +102,7 @@ def test_too_few_or_unknown_entrants_are_refused(entrants):
 
 
 def test_impossible_openings_are_refused_before_training(monkeypatch):
-    monkeypatch.setattr("selfplay.judging.entrants.League", None)
+    monkeypatch.setattr("selfplay.lab.entrants.League", None)
     with pytest.raises(InputError, match="openings"):
         selfplay.tournament(["sarsa", "random"], openings=9)
 

@@ -30,7 +30,7 @@ class Bench:
     def __init__(self, algo, **options):
         if "world" not in options:
             options = {"preset": "textbook", "against": "self", "epsilon": 0.3} | options
-        self.league = League(plan_league([algo], **options))
+        self.league = League(plan_league([algo], options))
         (member,) = self.league.members
         self.learner, arena = member.learner, self.league.arena
         self.matches = member.matchmaker.next_matches(
@@ -102,7 +102,7 @@ def test_double_q_updates_one_table_from_the_other():
 
         def slots(board):
             return {
-                c: bench.learner.features.slot[m] for c, m in graph.moves_by_cell(board).items()
+                c: bench.learner.features.slot[m] for c, m in graph.moves_from(board.state).items()
             }
 
         for update in trace:

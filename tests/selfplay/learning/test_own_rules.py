@@ -86,7 +86,7 @@ def test_the_loop_runs_uncompiled_for_a_debugger():
         *({"gamma": value} for value in (-0.1, 1.1, math.nan)),
         {"n": 0},
         {"seed": -1},
-        {"random_openings": 99},
+        {"random_openings": 99_999},
         {"initial_value": math.nan},
         {"x_noise": 2},
         {"seats": "z"},

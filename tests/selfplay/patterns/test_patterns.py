@@ -7,7 +7,7 @@ import pytest
 
 import selfplay
 from selfplay import Board, Game
-from selfplay.judging.truth import true_values
+from selfplay.judging.explaining import true_values
 from selfplay.patterns.network import UNIT, choose_shapes, lay_out, look_at
 from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.patterns.search import analyse
@@ -40,7 +40,7 @@ def test_two_views_share_an_entry_exactly_when_they_look_alike(game):
     network, size = lay_out(game, shapes, True)
     network, entry_of = network.for_one_thread(), {}
     for board in random_boards(game, 300):
-        look_at(network, board.x_marks, board.o_marks)
+        look_at(network, *board.state)
         looks = [
             "+" if game.gravity and c in board.legal_moves else m for c, m in enumerate(board.text)
         ]
@@ -61,7 +61,7 @@ def test_a_score_is_the_sum_for_the_afterstate_and_the_rules_decide_a_finished_o
     for board in random_boards(tables.game, 60):
         for cell, value in tables.values_on(board).items():
             after = board.play(cell)
-            look_at(network, after.x_marks, after.o_marks)
+            look_at(network, *after.state)
             total = tables.weights[board.seat, network.indices].sum() / UNIT
             paid = after.outcome * (1 - 2 * board.seat)
             assert value == pytest.approx(paid if after.finished else np.tanh(total))

@@ -50,7 +50,7 @@ def test_keys_are_what_the_docs_say(weak):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 3}, {}, "newer"),
+        ({"version": 4}, {}, "newer"),
         ({"format": "other"}, {}, "not a selfplay agent"),
         ({"game": "9x9x5"}, {}, "81 cells"),
         ({"game": "2x2x2"}, {}, "damaged"),

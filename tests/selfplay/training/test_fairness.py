@@ -12,7 +12,7 @@ from selfplay.training.planning import plan_rivals
 
 
 def settings_of(algos, **options):
-    return [plan.learners[0][1] for plan in plan_rivals(algos, **options)]
+    return [plan.learners[0][1] for plan in plan_rivals(algos, options)]
 
 
 @pytest.mark.parametrize("episodes", [None, 50_000, 200_000])

@@ -108,7 +108,7 @@ def test_frozen_opponents_stay_frozen(weak):
     selfplay.train(against=weak, episodes=5000)
     assert tables([weak]) == before
 
-    league = League(plan_league(["sarsa"], episodes=100_000))
+    league = League(plan_league(["sarsa"], {"episodes": 100_000}))
     snapshots = []
     while not league.finished:
         league.play_round()

@@ -6,8 +6,8 @@ import pytest
 
 from selfplay import Board, Game, InputError
 from selfplay.engine import passes
-from selfplay.engine.graph import enumerate_game
-from selfplay.tables.table import Layout, assign_slots
+from selfplay.engine.game import Layout
+from selfplay.tables.table import assign_slots
 from tests import plain
 
 
@@ -61,40 +61,40 @@ def test_impossible_games_are_refused(text):
     ],
 )
 def test_published_counts_and_winners(game, positions, classes, value, misere_value):
-    graph = enumerate_game(Game.parse(game), True)
+    graph = Game.parse(game).graph(True)
     assert (graph.positions, graph.class_size.sum()) == (classes, positions)
     assert passes.minimax(graph)[0] == value
-    assert passes.minimax(enumerate_game(Game.parse(game, misere=True), True))[0] == misere_value
+    assert passes.minimax(Game.parse(game, misere=True).graph(True))[0] == misere_value
 
 
 @pytest.mark.parametrize(("symmetric", "finished"), [(False, [316, 16, 626]), (True, [44, 3, 91])])
 def test_published_counts_of_endings(symmetric, finished):
-    graph = enumerate_game(Game(), symmetric)
+    graph = Game().graph(symmetric)
     assert np.bincount(graph.outcome[graph.move_count == 0] + 1).tolist() == finished
     assert passes.count_games(graph, graph.uniform, graph.uniform) == (131_184, 46_080, 77_904)
 
 
 def test_published_table_sizes():
-    graph = enumerate_game(Game(), False)
+    graph = Game().graph(False)
     assert np.bincount(graph.seat[graph.move_count > 0]).tolist() == [2423, 2097]
     assert np.bincount(assign_slots(graph, Layout()).seat).tolist() == [8631, 7536]
     assert np.bincount(assign_slots(graph, Layout(afterstates=True)).seat).tolist() == [2739, 2738]
 
 
 def test_the_symmetric_graph_follows_turned_boards():
-    graph = enumerate_game(Game(), True)
+    graph = Game().graph(True)
     for text in sorted(plain.boards())[::7]:
         board = Board.parse(text)
-        assert graph.board(graph.find(board)).text in set(plain.images(text))
-        for cell, move in graph.moves_by_cell(board).items():
-            assert graph.successor[move] == graph.find(board.play(cell))
+        assert Board.at(graph, graph.find(board.state)).text in set(plain.images(text))
+        for cell, move in graph.moves_from(board.state).items():
+            assert graph.successor[move] == graph.find(board.play(cell).state)
 
 
 def test_four_by_four_with_gravity_has_tromps_count_and_is_a_draw():
     game = Game.parse("4x4x4", gravity=True)
-    assert enumerate_game(game, False).positions == 161_029
-    assert enumerate_game(game, True).class_size.sum() == 161_029
-    assert passes.minimax(enumerate_game(game, True))[0] == 0
+    assert game.graph(False).positions == 161_029
+    assert game.graph(True).class_size.sum() == 161_029
+    assert passes.minimax(game.graph(True))[0] == 0
 
 
 def test_under_gravity_parse_accepts_exactly_the_boards_that_play_can_reach():
@@ -104,7 +104,7 @@ def test_under_gravity_parse_accepts_exactly_the_boards_that_play_can_reach():
         except InputError:
             return False
 
-    graph = enumerate_game(Game.parse("4x2x3 gravity"), False)
+    graph = Game.parse("4x2x3 gravity").graph(False)
     reachable = set(graph.texts(np.arange(graph.positions)))
     assert set(filter(parses, map("".join, product(".XO", repeat=8)))) == reachable
 
@@ -128,7 +128,7 @@ def test_random_games_agree_with_openspiel(ours, theirs):
         while not state.is_terminal():
             actions = {c % game.columns if game.gravity else c: c for c in board.legal_moves}
             assert sorted(actions) == state.legal_actions()
-            own = board.o_marks if board.seat else board.x_marks
+            own = board.state[board.seat]
             completing = game.rules.completing_cells(own)
             for action, cell in actions.items():
                 assert completing >> cell & 1 == any(state.child(action).returns())

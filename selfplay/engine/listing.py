@@ -1,0 +1,292 @@
+"""Listing a game by its own functions, and saying what is wrong with them if that fails.
+
+Positions and moves are numbered by the rules alone. So the order in which `moves` gives them, and
+how states are written, change no table.
+"""
+
+import hashlib
+import random
+import sys
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import redirect_stdout
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from grid._support.arrays import Ints
+from grid._support.errors import InputError
+from grid._support.jit import array_kernel
+from grid._support.terminal import progress_bar
+from selfplay.engine.game import Graph, Layout, Move, Rules, State
+from selfplay.user_code import describe_failure
+
+MOST_POSITIONS, MOST_MOVES = 2_000_000, 50_000_000
+_CHECKED_FIRST, _BATCH = 30, 500
+"""The first positions are checked closely, and then one of each batch."""
+
+
+@dataclass(frozen=True, eq=False)
+class ListedGraph(Graph):
+    states: list[State]
+    """In the order in which they were found..."""
+    found_as: dict[State, int]
+    order: Ints
+    """...which is not that of the positions."""
+    position: Ints
+    """The reverse of `order`."""
+    all_moves: list[Move]
+    action: Ints
+    """For each move of the graph, its place in `all_moves`."""
+    depth: int
+    """The plies of the longest game or, with cycles, of the shortest way to the furthest state."""
+
+    def state(self, position: int) -> State:
+        return self.states[self.order[position]]
+
+    def find(self, state: State) -> int:
+        if state not in self.found_as:
+            raise InputError(f"no game of {self.game} reaches the state {self.game.text(state)}")
+        return int(self.position[self.found_as[state]])
+
+    def moves_from(self, state: State) -> dict[Move, int]:
+        moves = np.arange(*self.first_move[self.find(state) :][:2])
+        return dict(zip(self.own_moves(moves), moves.tolist(), strict=True))
+
+    def own_moves(self, moves: Ints) -> list[Move]:
+        return [self.all_moves[action] for action in self.action[moves].tolist()]
+
+    def keys(self, layout: Layout) -> Ints:
+        """Either seat's move may lead to one state, so an afterstate's key says whose it was."""
+        return self._afterstate_keys if layout.afterstates else self._move_keys
+
+    @cached_property
+    def _afterstate_keys(self) -> Ints:
+        return np.asarray(2 * self.successor + self.per_move(self.seat))
+
+    @cached_property
+    def _move_keys(self) -> Ints:
+        return np.arange(self.moves, dtype=np.int32)
+
+    def digest(self, move_names: list[str]) -> str:
+        arrays = self.first_move, self.successor, self.seat, self.outcome, self.action
+        digest = hashlib.sha256(repr(move_names).encode())
+        for each in arrays:
+            digest.update(each.astype("<i4").tobytes())
+        return digest.hexdigest()[:24]
+
+
+class _Search:
+    """Breadth first. The loop takes the functions on trust, and `check` explains any failure."""
+
+    def __init__(self, game: Rules, source: Any) -> None:
+        self.game, self.source = game, source
+        self.states, self.found_as = [source.start], dict[State, int]()
+        self.numbers: dict[Move, int] = defaultdict(count().__next__)
+        self.first_move, self.successor, self.action = array("i", [0]), array("i"), array("i")
+        self.seat, self.outcome = array("B"), array("b")
+
+    def run(self) -> None:
+        self._require_state(self.source.start, "`start` is", 0)
+        self.found_as[self.source.start] = 0
+        with progress_bar(None, "position", delay=1) as bar, redirect_stdout(sys.stderr):
+            while (done := len(self.seat)) < len(self.states):
+                self.check(done)
+                before = _chance()
+                try:
+                    self._expand(
+                        self.states[done : done + (1 if done < _CHECKED_FIRST else _BATCH)]
+                    )
+                except Exception as error:
+                    self.check(len(self.seat))
+                    raise self.fault(describe_failure(error), len(self.seat)) from error
+                for position in range(done, len(self.seat)) if _chance() != before else ():
+                    self.check(position)
+                self._require_room()
+                bar.update(len(self.seat) - done)
+
+    def _expand(self, batch: list[State]) -> None:
+        source, states, number_of = self.source, self.states, self.numbers.__getitem__
+        turn, moves, play = source.turn, source.moves, source.play
+        find, link, found = self.found_as.setdefault, self.successor.append, len(states)
+        for state in batch:
+            legal = tuple(moves(state))
+            for move in legal:
+                position = find(after := play(state, move), found)
+                if position == found:
+                    states.append(after)
+                    found += 1
+                link(position)
+            self.action.extend(map(number_of, legal))
+            self.first_move.append(len(self.successor))
+            self.outcome.append(0 if legal else _sign(source.result(state)))
+            self.seat.append(_SEATS[turn(state)] if legal else 0)
+
+    def _require_room(self) -> None:
+        if len(self.states) > MOST_POSITIONS or len(self.successor) > MOST_MOVES:
+            raise InputError(
+                f"{self.game} has more than {MOST_POSITIONS:,} positions or {MOST_MOVES:,} moves, "
+                "which is the most that can be listed. Try a smaller board, and leave out of the "
+                "state whatever does not affect play, such as a history or a count of moves. The "
+                f"last state found was {self.game.text(self.states[-1]):.200}"
+            )
+
+    def check(self, position: int) -> None:
+        """Call each function on one state, slowly and with suspicion."""
+        state = self.states[position]
+        before, text = deepcopy(state), self.game.text(state)
+
+        def call(name: str, *more: Move) -> tuple[str, Any]:
+            shown = f"{name}({', '.join([text, *map(repr, more)])})"
+            try:
+                returned = getattr(self.source, name)(state, *more)
+                returned = list(returned) if isinstance(returned, Iterator) else returned
+            except Exception as error:
+                raise self.fault(f"{shown} raised {describe_failure(error)}", position) from error
+            if state != before:
+                advice = "it must leave the state as it was, and return a new one"
+                raise self.fault(f"{shown} changed its argument; {advice}", position)
+            return shown, returned
+
+        if before != state:
+            problem = "a copy of a state is not equal to it; use tuples, or a frozen dataclass"
+            raise self.fault(problem, position)
+        shown, legal = call("moves")
+        if not isinstance(legal, Iterable):
+            problem = f"{shown} returned {legal!r}; return a list, which is empty at the end"
+            raise self.fault(problem, position)
+        if not (legal := list(legal)):
+            self._check_result(*call("result"), position)
+            return
+        shown, seat = call("turn")
+        if not isinstance(seat, Hashable) or seat not in _SEATS:
+            raise self.fault(f"{shown} returned {seat!r}; a seat is 0 for X, or 1 for O", position)
+        for move in legal:
+            self._require_hashable(move, f"moves({text}) gave the move", position)
+        if set(legal) != set(call("moves")[1]):
+            raise self.fault(f"moves({text}) gave two answers; {_NO_CHANCE}", position)
+        drawn = _chance()
+        for move in legal:
+            shown, after = call("play", move)
+            self._require_state(after, f"{shown} returned", position)
+            if after != call("play", move)[1]:
+                raise self.fault(f"{shown} gave two different states; {_NO_CHANCE}", position)
+        if _chance() != drawn:
+            raise self.fault(f"play({text}, ...) drew a random number; {_NO_CHANCE}", position)
+
+    def _check_result(self, shown: str, paid: Any, position: int) -> None:
+        if position == 0:
+            raise self.fault("`moves` gives no move at the start, so there is no game", position)
+        if _sign(paid) is None:
+            meaning = "return a number: above 0 if X has won, below 0 if O has, and 0 for a draw"
+            raise self.fault(f"{shown} returned {paid!r}; {meaning}", position)
+
+    def _require_state(self, state: State, what: str, position: int) -> None:
+        if state is None:
+            raise self.fault(f"{what} None, which is no state", position)
+        self._require_hashable(state, what, position)
+
+    def _require_hashable(self, value: Any, what: str, position: int) -> None:
+        try:
+            hash(value)
+        except TypeError as error:
+            advice = "use a tuple for a list or an array, and a frozenset for a set"
+            problem = f"{what} {value!r:.200}, which cannot be hashed ({error}); {advice}"
+            raise self.fault(problem, position) from None
+
+    def fault(self, problem: str, position: int) -> InputError:
+        moves, way = list(self.numbers), list[str]()
+        while position:
+            move = self.successor.index(position)
+            way.insert(0, self.game.move_name(moves[self.action[move]]))
+            position = bisect_right(self.first_move, move) - 1
+        after = f"\nThe moves that lead there: {'; '.join(way)}" if way else ""
+        return InputError(f"in {self.game}, {problem}{after}")
+
+
+_NO_CHANCE = "a game may use no chance, and keep nothing outside its state"
+_SEATS = {0: 0, 1: 1}
+"""Looking a seat up here refuses anything else."""
+
+
+def _sign(paid: Any) -> Any:
+    """None for what is no result. True and False cannot say which of three it was."""
+    if type(paid) is not int and (
+        isinstance(paid, bool) or not isinstance(paid, Real) or paid != paid
+    ):
+        return None
+    return (float(paid) > 0) - (float(paid) < 0)
+
+
+def _chance() -> object:
+    """Changes whenever one of the global generators is drawn from."""
+    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
+    return random.getstate(), words[0], place
+
+
+def list_game(game: Rules, source: Any, order_of: Callable[[Move], Any]) -> ListedGraph:
+    search = _Search(game, source)
+    search.run()
+    first_move, successor = np.asarray(search.first_move), np.asarray(search.successor)
+    counts, positions = np.diff(first_move), len(search.states)
+
+    # First the moves of each position are put in order...
+    all_moves = sorted(search.numbers, key=order_of)
+    action = np.argsort([search.numbers[move] for move in all_moves]).astype(np.int32)[
+        search.action
+    ]
+    places = np.repeat(np.arange(positions) * len(all_moves), counts) + action
+    sorting = np.argsort(places, kind="stable")
+    action, successor = action[sorting], successor[sorting]
+    for twice in np.flatnonzero(np.diff(places[sorting]) == 0)[:1].tolist():
+        at = bisect_right(search.first_move, twice) - 1
+        listed = f"moves({game.text(search.states[at])}) lists {all_moves[action[twice]]!r} twice"
+        raise search.fault(listed, at)
+
+    # ...and then the positions: each after all that lead to it or, with cycles, after the first.
+    order, plies = np.zeros((2, positions), np.int32)
+    waiting = np.bincount(successor, minlength=positions)
+    cyclic = bool(waiting[0]) or _visit(first_move, successor, waiting, order, plies) < positions
+    if cyclic:
+        _visit(first_move, successor, np.minimum(np.arange(positions), 1), order, plies)
+    position, counts = np.argsort(order).astype(np.int32), counts[order]
+    new_first = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
+    moves = np.repeat(first_move[order] - new_first[:-1], counts) + np.arange(len(successor))
+    return ListedGraph(
+        game,
+        new_first,
+        position[successor[moves]],
+        np.asarray(search.seat)[order],
+        np.asarray(search.outcome)[order],
+        cyclic,
+        search.states,
+        search.found_as,
+        order,
+        position,
+        all_moves,
+        action[moves],
+        int(plies.max()),
+    )
+
+
+@array_kernel
+def _visit(first_move: Ints, successor: Ints, waiting: Ints, order: Ints, plies: Ints) -> int:
+    """List each position once it has been arrived at `waiting` times. Returns how many were."""
+    done, listed = 0, 1
+    while done < listed:
+        position = order[done]
+        for move in range(first_move[position], first_move[position + 1]):
+            after = successor[move]
+            waiting[after] -= 1
+            if waiting[after] == 0:
+                order[listed], plies[after] = after, plies[position] + 1
+                listed += 1
+        done += 1
+    return listed
