@@ -9,6 +9,7 @@ import numpy as np
 from grid._support.errors import InputError
 from grid._support.files import PathLike, atomic_write, check_output
 from grid._support.shown import Row
+from selfplay.api.feedback import save_feedback, symptoms_by_name
 from selfplay.diagnosis.diagnose import read_meant
 from selfplay.diagnosis.symptoms import Symptom
 from selfplay.engine.k_in_a_row import Game
@@ -16,7 +17,6 @@ from selfplay.engine.lookup import GameLike
 from selfplay.judging.tournament import Tournament
 from selfplay.players.greedy import TablePlayer, as_table_player
 from selfplay.players.lookup import PlayerLike, opened_players
-from selfplay.show.feedback_pages import save_feedback, symptoms_by_name
 from selfplay.show.tournament import plot_cross_table
 from selfplay.storage import as_text, csv_field, write_csv, write_json
 from selfplay.tables.options import PlayerKeywords, PlayerOptions

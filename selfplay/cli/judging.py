@@ -11,7 +11,6 @@ from grid._support.terminal import to_json
 from grid._support.words import Topic, counted
 from selfplay.cli.options import (
     PLAYER,
-    TABLE,
     Details,
     Folder,
     PlayerArgument,
@@ -189,7 +188,7 @@ def tournament(
         show_tournament(result, details, files)
 
 
-@with_options(TABLE | declared_options("time_limit"))
+@with_options({name: option for name, option in PLAYER.items() if name != "ties"})
 def export(
     agent: Annotated[
         str, Argument(help="An agent file, a table, or a function with values.", metavar="AGENT")

@@ -24,9 +24,9 @@ from grid._support.options import (
     world_option,
 )
 from grid._support.terminal import command_line
-from grid._support.words import Topic
 from selfplay.learning import catalogue
 from selfplay.learning.settings import DECLARED, Declaration
+from selfplay.tables.options import TABLE_OPTIONS
 from selfplay.training.run_options import RUN_OPTIONS, SWEEPABLE, flag_text
 
 Command: TypeAlias = Callable[..., None]
@@ -114,10 +114,6 @@ def _as_parser(read: Callable[[str], Any]) -> Callable[[str], Any]:
     return parse
 
 
-def _table_option(kind: type, metavar: str, help: str) -> Any:
-    return Annotated[kind | None, option(help, metavar=metavar, topic=Topic.PLAYERS)]
-
-
 WORLD: Options = {
     "slip": Slip,
     "step_reward": StepReward,
@@ -128,20 +124,9 @@ WORLD: Options = {
         int | None, world_option("Cut episodes off here. Default: 1000.", metavar="N")
     ],
 }
-TABLE: Options = declared_options("game", "misere", "gravity") | {
-    "marks": _table_option(
-        str, "fixed|own", "In a table, one symbol is always X, or always the agent."
-    ),
-    "symbols": _table_option(str, "FREE,X,O", "A table's symbols, such as 0,1,2."),
-    "moves_from": _table_option(int, "0|1", "The number of a table's first cell."),
-    "values_for": _table_option(str, "mover|x|o", "Whom a table's high values favour."),
-    "seat": _table_option(str, "x|o|both", "The seat that a table plays."),
-    "missing": _table_option(float, "V", "What a table's missing moves are worth. Default: 0."),
+PLAYER: Options = declared_options("game", "misere", "gravity", "time_limit") | {
+    name: _annotation(name, declared, False) for name, declared in TABLE_OPTIONS.items()
 }
-PLAYER: Options = TABLE | declared_options("time_limit")
-PLAYER["ties"] = _table_option(
-    str, "even|first|last", "Which equal move a table plays. Default: even."
-)
 
 
 @contextmanager

@@ -129,7 +129,7 @@ def train(
     elif json:
         print(to_json(agent_as_json(agent, evaluate(agent), out) | {"curves": curves}))
     else:
-        show_trained(agent, details, [out, curves], traced is not False)
+        show_trained(agent, evaluate(agent), details, [out, curves], traced is not False)
 
 
 _FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")

@@ -24,12 +24,12 @@ import numpy as np
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from grid._support.jit import array_kernel
-from grid._support.terminal import progress_bar
+from grid._support.terminal import progress_bar, without_collecting_garbage
 from selfplay.engine.game import Graph, Layout, Move, Rules, State
 from selfplay.user_code import describe_failure
 
 MOST_POSITIONS, MOST_MOVES = 2_000_000, 50_000_000
-_CHECKED_FIRST, _BATCH = 30, 500
+_CHECKED_FIRST, _BATCH = 12, 500
 """The first positions are checked closely, and then one of each batch."""
 
 
@@ -90,7 +90,7 @@ class _Search:
         self.game, self.source = game, source
         self.states, self.found_as = [source.start], dict[State, int]()
         self.numbers: dict[Move, int] = defaultdict(count().__next__)
-        self.first_move, self.successor, self.action = array("i", [0]), array("i"), array("i")
+        self.first_move, self.successor, self.action = [0], list[int](), list[int]()
         self.seat, self.outcome = array("B"), array("b")
 
     def run(self) -> None:
@@ -113,21 +113,23 @@ class _Search:
                 bar.update(len(self.seat) - done)
 
     def _expand(self, batch: list[State]) -> None:
-        source, states, number_of = self.source, self.states, self.numbers.__getitem__
-        turn, moves, play = source.turn, source.moves, source.play
-        find, link, found = self.found_as.setdefault, self.successor.append, len(states)
+        """Names are looked up once, since this loop is all the time that listing takes."""
+        turn, moves, play = self.source.turn, self.source.moves, self.source.play
+        find, keep, found = self.found_as.setdefault, self.states.append, len(self.states)
+        successor, action, numbers = self.successor, self.action, self.numbers
         for state in batch:
-            legal = tuple(moves(state))
-            for move in legal:
+            before = len(successor)
+            for move in moves(state):
                 position = find(after := play(state, move), found)
                 if position == found:
-                    states.append(after)
+                    keep(after)
                     found += 1
-                link(position)
-            self.action.extend(map(number_of, legal))
-            self.first_move.append(len(self.successor))
-            self.outcome.append(0 if legal else _sign(source.result(state)))
-            self.seat.append(_SEATS[turn(state)] if legal else 0)
+                successor.append(position)
+                action.append(numbers[move])
+            is_over = len(successor) == before
+            self.first_move.append(len(successor))
+            self.outcome.append(_sign(self.source.result(state)) if is_over else 0)
+            self.seat.append(0 if is_over else _SEATS[turn(state)])
 
     def _require_room(self) -> None:
         if len(self.states) > MOST_POSITIONS or len(self.successor) > MOST_MOVES:
@@ -233,15 +235,17 @@ def _chance() -> object:
 
 def list_game(game: Rules, source: Any, order_of: Callable[[Move], Any]) -> ListedGraph:
     search = _Search(game, source)
-    search.run()
-    first_move, successor = np.asarray(search.first_move), np.asarray(search.successor)
+    with without_collecting_garbage():
+        search.run()
+    first_move, successor, numbered = (
+        np.fromiter(each, np.int32, len(each))
+        for each in (search.first_move, search.successor, search.action)
+    )
     counts, positions = np.diff(first_move), len(search.states)
 
     # First the moves of each position are put in order...
     all_moves = sorted(search.numbers, key=order_of)
-    action = np.argsort([search.numbers[move] for move in all_moves]).astype(np.int32)[
-        search.action
-    ]
+    action = np.argsort([search.numbers[move] for move in all_moves]).astype(np.int32)[numbered]
     places = np.repeat(np.arange(positions) * len(all_moves), counts) + action
     sorting = np.argsort(places, kind="stable")
     action, successor = action[sorting], successor[sorting]

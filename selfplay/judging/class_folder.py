@@ -6,12 +6,11 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_names
-from selfplay.tables.options import TableOptions
+from selfplay.tables.options import TABLE_OPTIONS, TableOptions
 
 _NEVER_TABLES = re.compile(
     r"\.(pdf|docx?|odt|rtf|md|tex|html?|pptx?|ipynb|png|jpe?g|gif|svg|webp|mp4|mov|pyc?|toml|ya?ml)"
@@ -82,10 +81,10 @@ def read_own_options(given: Any) -> dict[str, dict[str, Any]]:
             raise InputError(f'--reading is written "NAME: --ties first", not {text!r}')
         for flag, value in zip(words[::2], words[1::2], strict=True):
             option = flag.removeprefix("--").replace("-", "_")
-            with suppress(ValueError):  # The option's own check then names the fault.
-                value = {"missing": float, "moves_from": int}.get(option, str)(value)
+            with suppress(KeyError, ValueError):  # The checks below then name the fault.
+                value = TABLE_OPTIONS[option].read(value)
             own.setdefault(name.strip(), {})[option] = value
     for options in own.values():
-        require_names("reading option", options, [each.name for each in fields(TableOptions)][:-1])
+        require_names("reading option", options, TABLE_OPTIONS)
         TableOptions(**options)
     return own

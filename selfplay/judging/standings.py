@@ -16,6 +16,7 @@ from selfplay.judging.sampling import margin, usual_openings
 from selfplay.judging.verdicts import SeatReport, all_hold, judge_seat
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.saved_table import SavedTable
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Standing(Place):
     """The truth lies between this and `unbeatable_from`, which are two measurements."""
     caveats: str
     """What the figures rest on, if that is a guess or was not learned."""
+    guessed: bool
+    """Whether another fair reading of its table would change them."""
 
 
 def rank_entrants(meetings: dict[str, list[Meeting]], seat: int | None) -> list[Place]:
@@ -108,6 +111,7 @@ def standing_of(
         **vars(place),
         rating=rating,
         caveats=" ".join(entrant.caveats(seats)),
+        guessed=isinstance(entrant.players[0], SavedTable) and bool(entrant.caveats(seats)),
         x_wins_against_random=x_wins,
         o_wins_against_random=o_wins,
         unbeatable=all_hold([report.unbeatable for report in reports]),

@@ -166,7 +166,7 @@ def _rows(standings: list[Standing], most: int, columns: Sequence[str]) -> list[
 def _cells(standing: Standing) -> dict[str, str]:
     return {
         "": f"{standing.seat.upper()} {standing.rank}" if standing.seat else str(standing.rank),
-        "name": standing.name + " ?" * ("hangs on" in standing.caveats),
+        "name": standing.name + " ?" * standing.guessed,
         "score": _score(standing),
         "Elo": f"{standing.rating:.0f}",
         "X beats\nrandom": percent(standing.x_wins_against_random),

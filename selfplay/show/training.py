@@ -74,8 +74,10 @@ def _show_verdicts(result: LeagueResult) -> None:
         say("\n".join(verdict_sentences("Each learner", verdicts[0])), "bold")
 
 
-def show_trained(agent: Agent, details: bool, files: Sequence[Path], traced: bool) -> None:
-    training, verdict, report = agent.training, evaluate(agent), Report(details)
+def show_trained(
+    agent: Agent, verdict: Evaluation, details: bool, files: Sequence[Path], traced: bool
+) -> None:
+    training, report = agent.training, Report(details)
     add_verdict(report, verdict)
     took = f" in {agent.seconds:.3g} s" if agent.seconds else ""  # A file does not keep it.
     earliest, latest = agent.unbeatable_between(agent.seats)
@@ -211,7 +213,9 @@ class AgentView(ReportView[Agent]):
         return f"{agent.name[-MOST_NAME:]}, {seats} on {agent.game.title}, {episodes}"
 
     def show(self, details: bool) -> None:
-        show_trained(self.result, details, [], traced=bool(self.result.trace))
+        show_trained(
+            self.result, evaluate(self.result), details, [], traced=bool(self.result.trace)
+        )
 
     def rows(self) -> list[Row]:
         """The learning curves."""

@@ -2,58 +2,67 @@
 
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from grid._support.errors import InputError, require_choice, require_number, require_whole
+from grid._support.words import Topic
+from selfplay.learning.settings import Declaration, setting
 
 
+def _choice(choices: str, help: str) -> Any:
+    def check(flag: str, value: object) -> None:
+        require_choice(flag, value, choices.split("|"))
+
+    return setting(None, Topic.PLAYERS, str, choices, help, check)
+
+
+def _check_missing(flag: str, value: object) -> None:
+    if not (isinstance(value, Real) and abs(float(value)) <= 1e300):
+        raise InputError(f"{flag} must be a finite number, not {value!r}")
+
+
+def _check_symbols(flag: str, value: object) -> None:
+    if len(set(str(value).split(","))) != 3:
+        raise InputError(f"{flag} names the free cell, X and O, such as 0,1,2, not {value!r}")
+
+
+# fmt: off
 @dataclass(frozen=True)
 class TableOptions:
-    """None leaves the matter to the table's content, or to the default."""
+    """Each is declared as a setting is. None leaves the matter to the table's content."""
 
-    marks: str | None = None
-    """`fixed`: one symbol is always X. `own`: one symbol is always the agent, in either seat."""
-    values_for: str | None = None
-    """Whom a high value favours: the `mover`, or always `x`, or always `o`."""
-    ties: str | None = None
-    """Which of its equally good moves the table plays: `even`, `first` or `last`."""
-    missing: float | None = None
-    """What a move without an entry is worth to the mover."""
-    symbols: str | None = None
-    """As in `0,1,2`: the free cell, then X (or the agent), then the other mark."""
-    moves_from: int | None = None
-    """The number of the first cell, row or column: 0 or 1."""
-    seat: str | None = None
-    """The seat that it plays: `x`, `o` or `both`."""
+    marks: str | None = _choice(
+        "fixed|own", "In a table, one symbol is always X, or always the agent.")
+    symbols: str | None = setting(
+        None, Topic.PLAYERS, str, "FREE,X,O", "A table's symbols, such as 0,1,2.", _check_symbols)
+    moves_from: int | None = setting(
+        None, Topic.PLAYERS, int, "0|1", "The number of a table's first cell.",
+        lambda flag, value: require_whole(flag, value, 0, 1))
+    values_for: str | None = _choice("mover|x|o", "Whom a table's high values favour.")
+    seat: str | None = _choice("x|o|both", "The seat that a table plays.")
+    missing: float | None = setting(
+        None, Topic.PLAYERS, float, "V", "What a table's missing moves are worth. Default: 0.",
+        _check_missing)
+    ties: str | None = _choice("even|first|last", "Which equal move a table plays. Default: even.")
+    # fmt: on
     keep_faults: bool = False
     """For a diagnosis: read values that look reversed, or are not finite, as they are."""
 
     def __post_init__(self) -> None:
-        for flag, given, choices in (
-            ("--marks", self.marks, ("fixed", "own")),
-            ("--values-for", self.values_for, ("mover", "x", "o")),
-            ("--seat", self.seat, ("x", "o", "both")),
-            ("--ties", self.ties, ("even", "first", "last")),
-        ):
-            if given is not None:
-                require_choice(flag, given, choices)
-        if self.missing is not None and not (
-            isinstance(self.missing, Real) and abs(float(self.missing)) <= 1e300
-        ):
-            raise InputError(f"--missing must be a finite number, not {self.missing!r}")
-        if self.moves_from is not None:
-            require_whole("--moves-from", self.moves_from, 0, 1)
-        if self.symbols is not None and len(set(str(self.symbols).split(","))) != 3:
-            raise InputError(
-                f"--symbols names the free cell, X and O, such as 0,1,2, not {self.symbols!r}"
-            )
+        for name, declared in TABLE_OPTIONS.items():
+            if (value := getattr(self, name)) is not None:
+                declared.check(f"--{name.replace('_', '-')}", value)
 
     @property
     def flags(self) -> list[str]:
         """The flags that were given."""
-        names = (each.name for each in fields(TableOptions) if each.default is None)
-        given = [name for name in names if getattr(self, name) is not None]
+        given = [name for name in TABLE_OPTIONS if getattr(self, name) is not None]
         return [f"--{name.replace('_', '-')}" for name in given]
+
+
+TABLE_OPTIONS: dict[str, Declaration] = {
+    each.name: each.metadata["declared"] for each in fields(TableOptions) if each.metadata
+}
 
 
 class ReadingKeywords(TypedDict, total=False):

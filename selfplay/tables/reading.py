@@ -1,11 +1,9 @@
 """Reading anyone's table: a container gives entries, their content gives the coding, and the rows
 that are there show how its author's code plays it."""
 
-import gc
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
+from grid._support.terminal import without_collecting_garbage
 from grid._support.words import listing
 from selfplay.engine.game import Layout, O, X, parse_seats
 from selfplay.engine.k_in_a_row import Game
@@ -81,7 +80,7 @@ def read_table(source: Any, game: Game, options: TableOptions) -> list[Reading]:
     facts = move_facts(game.graph(False))
     with naming_the_file(path or "the table"):
         try:
-            with _without_collecting_garbage():
+            with without_collecting_garbage():
                 member, splits = _find_table(open_data(path) if path else source, game)
         except Unreadable as problem:
             raise InputError(
@@ -91,18 +90,6 @@ def read_table(source: Any, game: Game, options: TableOptions) -> list[Reading]:
         if len(codings) > 1 and not options.keep_faults:
             raise two_readings(*codings[:2])
         return [_build(path.stem if path else "table", member, each, options) for each in codings]
-
-
-@contextmanager
-def _without_collecting_garbage() -> Iterator[None]:
-    """A large table is millions of live lists, and searching them again and again takes long."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _find_table(data: Any, game: Game) -> tuple[str, list[Entries]]:
