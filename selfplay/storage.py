@@ -174,7 +174,10 @@ def recall(saved: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     merged = dict.fromkeys(saved) | storable(saved)
     merged |= {name: value for name, value in options.items() if value is not None}
     if missing := [name for name, value in merged.items() if value is None]:
-        raise InputError(f"to resume, give {missing[0]!r} again: code and objects are not saved")
+        flag = {"algos": "algo", "start_from": "from"}.get(missing[0], missing[0])
+        raise InputError(
+            f"to resume, give {missing[0]!r} again (--{flag}): code and objects are not saved"
+        )
     return merged
 
 

@@ -1,6 +1,7 @@
-"""Loading `file.py:function`. Only a reference that the user gives is ever run."""
+"""Loading `file.py:function`, and game files. Only a reference that the user gives is ever run."""
 
 import glob
+import inspect
 import re
 import site
 import sys
@@ -53,6 +54,51 @@ def load_function(reference: str) -> Callable[..., Any]:
         return run_file(path, name, str(path))
 
 
+def load_module(path: Path, shown_as: str) -> ModuleType:
+    """The file as `import` would give it, but never stale.
+
+    A player that imports a game's file must get the very classes of that game's states and moves.
+    So the module stays imported, and one that already is goes on being used until it is edited.
+    """
+    name, imported = path.stem.replace(".", "_"), sys.modules.get(path.stem)
+    is_this_file = _places(imported) == [str(path)]
+    if name in sys.stdlib_module_names or not (is_this_file or _is_replaceable(imported)):
+        name, imported = f"game_{name}", sys.modules.get(f"game_{name}")
+    sys.modules.pop(name, None)
+    try:
+        with own_imports(path.parent), redirect_stdout(sys.stderr):
+            module = run_module(path, name, shown_as)
+        if _places(imported) != [str(path)] or _definitions(imported) != _definitions(module):
+            imported, vars(module)["__loaded_as_a_game__"] = module, True
+    finally:
+        if imported:
+            sys.modules[name] = sys.modules[f"game_{path.stem}"] = imported
+    assert imported
+    return imported
+
+
+def _is_replaceable(module: ModuleType | None) -> bool:
+    return module is None or "__loaded_as_a_game__" in vars(module)
+
+
+def _definitions(thing: Any, depth: int = 3) -> object:
+    """What a module defines, in a form that is the same for two runs of the same code."""
+    if not inspect.ismodule(thing) and not inspect.isclass(thing):
+        for holder in ("fget", "func", "__wrapped__"):  # Properties, partials and decorators.
+            thing = getattr(thing, holder, thing)
+    if inspect.isfunction(thing):
+        return thing.__code__, repr(thing.__defaults__)
+    if inspect.ismodule(thing) and is_library(getattr(thing, "__file__", None) or __file__):
+        return thing.__name__
+    if inspect.ismodule(thing) or inspect.isclass(thing):
+        return [
+            (name, _definitions(each, depth - 1))
+            for name, each in vars(thing).items()
+            if depth and (inspect.isfunction(each) or not name.startswith("__"))
+        ]
+    return re.sub(" at 0x[0-9a-fA-F]+", "", repr(thing))
+
+
 @contextmanager
 def _own_compiler_cache() -> Iterator[None]:
     """What `@numba.njit(cache=True)` stores would otherwise land in the user's folder."""
@@ -72,8 +118,11 @@ def _scratch_folder() -> "TemporaryDirectory[str]":
 
 
 def run_file(path: Path, name: str, shown_as: str, as_main: bool = False) -> Callable[..., Any]:
-    """The function `name` that the file defines."""
-    function = vars(run_module(path, path.stem.replace(".", "_"), shown_as, as_main)).get(name)
+    """The function `name` that the file defines. If it is the game's file too, it has been run."""
+    module = sys.modules.get(path.stem)
+    if not (module and _is_replaceable(module) and as_main and _places(module) == [str(path)]):
+        module = run_module(path, path.stem.replace(".", "_"), shown_as, as_main)
+    function = vars(module).get(name)
     if not callable(function):
         raise InputError(f"{shown_as} defines no function {name!r}")
     return function  # type: ignore[no-any-return]

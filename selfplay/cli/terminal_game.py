@@ -193,12 +193,12 @@ class Session:
         while len(self.played) == plies:
             text = self._ask(f"Your move ({board.to_move}): ", board)
             try:
-                move = board.game.read_move(text, board.state)
-                if move is None:
-                    self._obey(text.lower(), board)
-                else:
-                    board.play(move)
+                typed = board.game.read_move(text, board.state)
+                for move in typed:
+                    board.play(move)  # It refuses an illegal one.
                     self.played.append(move)
+                if not typed:
+                    self._obey(text.lower(), board)
             except InputError as error:
                 say(f"Sorry, {error}. Try again.", "red")
 
@@ -310,4 +310,4 @@ class Session:
 
 def _is_move(text: str, board: Board | None) -> bool:
     """A game may have a move of the same name as a command's letter."""
-    return board is not None and board.game.read_move(text, board.state) is not None
+    return board is not None and bool(board.game.read_move(text, board.state))

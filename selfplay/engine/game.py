@@ -114,6 +114,11 @@ class Rules(ABC):
         """What to type for it after --game."""
         return str(self)
 
+    @property
+    def notes(self) -> list[str]:
+        """What is odd about the rules, and so may be a slip."""
+        return []
+
     @abstractmethod
     def text(self, state: State) -> str:
         """One line, which `read_state` takes."""
@@ -133,8 +138,8 @@ class Rules(ABC):
         """As JSON and CSV have it."""
 
     @abstractmethod
-    def read_move(self, text: str, state: State) -> Move | None:
-        """What a person typed; None if that is no attempt at a move."""
+    def read_move(self, text: str, state: State) -> list[Move]:
+        """The one move that a person typed; or none, if the text is no attempt at a move."""
 
     @abstractmethod
     def why_illegal(self, state: State, move: Move) -> str: ...

@@ -217,19 +217,19 @@ class Game(Rules):
     def move_as_data(self, move: int) -> int:
         return move + 1
 
-    def read_move(self, text: str, state: Marks) -> int | None:
+    def read_move(self, text: str, state: Marks) -> list[int]:
         """From `5`, or from `b2`: a column, then a row from the top. Under gravity, a column."""
         if re.fullmatch(r"-?[0-9]{1,9}", text):
             what, most = ("columns", self.columns) if self.gravity else ("cells", self.cells)
             if not 1 <= int(text) <= most:
                 raise InputError(f"{what} run from 1 to {most}")
-            return self.drop(state, int(text) - 1) if self.gravity else int(text) - 1
+            return [self.drop(state, int(text) - 1) if self.gravity else int(text) - 1]
         if not self.gravity and (match := re.fullmatch(r"([a-z]) ?([0-9]{1,9})", text.lower())):
             column, row = ord(match[1]) - ord("a"), int(match[2]) - 1
             if column >= self.columns or not 0 <= row < self.rows:
                 raise InputError(f"{text} is off the board")
-            return row * self.columns + column
-        return None
+            return [row * self.columns + column]
+        return []
 
     def drop(self, state: Marks, column: int) -> int:
         for cell in (legal := self.moves(state)):

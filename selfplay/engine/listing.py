@@ -15,7 +15,7 @@ from contextlib import redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from numbers import Real
 from typing import Any
 
@@ -89,6 +89,7 @@ class _Search:
     def __init__(self, game: Rules, source: Any) -> None:
         self.game, self.source = game, source
         self.states, self.found_as = [source.start], dict[State, int]()
+        self._waiting = iter(self.states)  # The list grows as it is read.
         self.numbers: dict[Move, int] = defaultdict(count().__next__)
         self.first_move, self.successor, self.action = [0], list[int](), list[int]()
         self.seat, self.outcome = array("B"), array("b")
@@ -101,9 +102,7 @@ class _Search:
                 self.check(done)
                 before = _chance()
                 try:
-                    self._expand(
-                        self.states[done : done + (1 if done < _CHECKED_FIRST else _BATCH)]
-                    )
+                    self._expand(1 if done < _CHECKED_FIRST else _BATCH)
                 except Exception as error:
                     self.check(len(self.seat))
                     raise self.fault(describe_failure(error), len(self.seat)) from error
@@ -112,12 +111,12 @@ class _Search:
                 self._require_room()
                 bar.update(len(self.seat) - done)
 
-    def _expand(self, batch: list[State]) -> None:
+    def _expand(self, most: int) -> None:
         """Names are looked up once, since this loop is all the time that listing takes."""
         turn, moves, play = self.source.turn, self.source.moves, self.source.play
         find, keep, found = self.found_as.setdefault, self.states.append, len(self.states)
         successor, action, numbers = self.successor, self.action, self.numbers
-        for state in batch:
+        for state in islice(self._waiting, most):
             before = len(successor)
             for move in moves(state):
                 position = find(after := play(state, move), found)

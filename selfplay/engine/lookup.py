@@ -1,13 +1,11 @@
 """From what a user calls a game to its rules."""
 
-import hashlib
 import os
 import re
-import sys
-from contextlib import redirect_stdout
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from grid._support.errors import InputError
@@ -15,7 +13,7 @@ from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import NAMED_GAMES, Game
 from selfplay.engine.openspiel_game import SpielRules, is_spiel_game
 from selfplay.engine.own_game import OwnGame
-from selfplay.user_code import own_imports, run_module
+from selfplay.user_code import describe_failure, is_function_reference, load_module, split_reference
 
 GameLike: TypeAlias = Any
 """A name, a `.py` file, a `Game`, an OpenSpiel game, or any object with the five names."""
@@ -34,27 +32,28 @@ def find_game(game: GameLike, misere: bool = False, gravity: bool = False) -> Ru
     elif is_spiel_game(game):
         found = _by_name(f"{_OPENSPIEL}{game}")
     elif text is None:
-        found = OwnGame(game() if isinstance(game, type) and _has_methods(game) else game)
+        found = OwnGame(_as_object(game))
     else:
-        found = _from_file(text) if text.lower().endswith(".py") else _by_name(text)
+        found = _from_file(text) if is_function_reference(text) else _by_name(text)
     if misere or gravity:
         flag = "--misere" if misere else "--gravity"
         raise InputError(f"{flag} is for k in a row; {found} has rules of its own")
     return found
 
 
-def _has_methods(kind: type) -> bool:
-    """Whether a class is meant to be made an object of, and is no mere namespace."""
-    code = getattr(getattr(kind, "moves", None), "__code__", None)
-    return bool(code and code.co_varnames[:1] == ("self",))
+def _as_object(game: Any) -> Any:
+    """A class whose functions take `self` is made an object of. Any other is a mere namespace."""
+    code = getattr(getattr(game, "moves", None), "__code__", None)
+    takes_self = isinstance(game, type) and code and code.co_varnames[:1] == ("self",)
+    try:
+        return game() if takes_self else game
+    except Exception as error:
+        raise InputError(f"{game.__name__}() raised {describe_failure(error)}") from error
 
 
 def _names_other_rules(text: str) -> bool:
-    return (
-        text.lower() in BUILT_IN_GAMES
-        or text.lower().endswith(".py")
-        or text.startswith(_OPENSPIEL)
-    )
+    is_named = text.lower() in BUILT_IN_GAMES or text.startswith(_OPENSPIEL)
+    return is_named or is_function_reference(text)
 
 
 def names_a_game(text: str) -> bool:
@@ -66,7 +65,7 @@ def names_a_game(text: str) -> bool:
 
 def is_safe_to_open(name: str) -> bool:
     """Whether a stored name may be looked up: it leads to no user's code."""
-    return names_a_game(name) and not name.lower().endswith(".py")
+    return names_a_game(name) and not is_function_reference(name)
 
 
 @cache
@@ -79,23 +78,22 @@ def _by_name(name: str) -> OwnGame:
 
 
 def _from_file(text: str) -> OwnGame:
-    """It is run again only after it, or a file beside it, has been edited."""
-    path = Path(text).resolve()
-    if not path.is_file():
+    """`FILE.py`, or `FILE.py:Name` for a class or an object in it."""
+    file, member = (text, "") if text.lower().endswith(".py") else split_reference(text)
+    if not (path := Path(file).resolve()).is_file():
         raise InputError(f"there is no game file {text}")
-    beside = [
-        (each.name, each.stat().st_mtime_ns)
-        for each in sorted(path.parent.glob("*.py"))
-        if each.is_file()
-    ]
-    return _run_game_file(
-        path, text, hashlib.sha256(path.read_bytes()).hexdigest()[:16], str(beside)
-    )
+    return _game_in(load_module(path, str(file)), member, path, text)
 
 
 @lru_cache(maxsize=4)
-def _run_game_file(path: Path, typed: str, digest: str, _: str) -> OwnGame:
-    with own_imports(path.parent), redirect_stdout(sys.stderr):
-        module = run_module(path, f"game_{digest}", typed)
-    sys.modules[module.__name__] = module  # Pickle looks there for the classes of its states.
-    return OwnGame(module, path.name, (find_game, (str(path),)), typed)
+def _game_in(module: ModuleType, member: str, path: Path, typed: str) -> OwnGame:
+    named = f":{member}" * bool(member)
+    if member and not hasattr(module, member):
+        raise InputError(f"{path.name} defines no {member!r}")
+    if not (member or hasattr(module, "start")):
+        for name in (name for name, each in vars(module).items() if hasattr(each, "play")):
+            raise InputError(
+                f"{path.name} has no `start`. If {name} is the game, give {typed}:{name}"
+            )
+    source = _as_object(getattr(module, member)) if member else module
+    return OwnGame(source, path.name + named, (find_game, (f"{path}{named}",)), typed)

@@ -130,12 +130,27 @@ class OwnGame(Rules):
 
     def show(self, state: State) -> str:
         if not hasattr(self.source, "show"):
-            return self.text(state)
+            return self.text(state) if " at 0x" in str(state) else str(state)
         try:
-            return str(self.source.show(state))
+            shown = self.source.show(state)
         except Exception as error:
             problem = describe_failure(error)
             raise InputError(f"in {self}, show({written(state)}) raised {problem}") from error
+        if shown is None:
+            raise InputError(f"in {self}, show returned None; return the text, and do not print it")
+        return str(shown)
+
+    @property
+    def notes(self) -> list[str]:
+        graph, notes = self.graph(), []
+        for seat, mark in enumerate("XO"):
+            if len(graph.positions_of((seat,))) == 0:
+                notes.append(f"In {self}, {mark} never moves. If it should, look at turn and play.")
+            elif not np.any(graph.outcome == 1 - 2 * seat):
+                notes.append(
+                    f"In {self}, {mark} wins no game at all. If it should, look at result."
+                )
+        return notes
 
     def move_name(self, move: Move) -> str:
         return move if isinstance(move, str) and move.strip() else written(move)
@@ -147,7 +162,7 @@ class OwnGame(Rules):
             return int(move)
         return move if move is None or isinstance(move, str | bool | float) else written(move)
 
-    def read_move(self, text: str, state: State) -> Move | None:
+    def read_move(self, text: str, state: State) -> list[Move]:
         """By its name, where brackets and commas may be left out; or by its number in the list."""
         legal = self.moves(state)
         names = list(map(self.move_name, legal))
@@ -158,11 +173,11 @@ class OwnGame(Rules):
                 if reading(name) == reading(text)
             ]
             if len(found) == 1:
-                return found[0]
+                return found
         if not re.search(r"\d", text):
-            return None
+            return []
         if numbered_moves(names) and text.isdecimal() and 1 <= int(text) <= len(legal):
-            return legal[int(text) - 1]
+            return [legal[int(text) - 1]]
         raise InputError(f"{text} is not one of the listed moves")
 
     def why_illegal(self, state: State, move: Move) -> str:
@@ -175,13 +190,18 @@ class OwnGame(Rules):
         if first.lower() == "start":
             state = self.start
             for name in filter(None, played):
-                legal = {_loosely(self.move_name(move)): move for move in self.moves(state)}
+                ways = str, repr, self.move_name
+                legal = {_loosely(way(move)): move for way in ways for move in self.moves(state)}
                 if _loosely(name) not in legal:
                     raise InputError(self.why_illegal(state, name))
                 state = self.play(state, legal[_loosely(name)])
             return state
         wanted = {"".join(each.split()) for each in (text, repr(text))}
-        found = [each for each in self.graph().states if "".join(written(each).split()) in wanted]
+        found = [
+            each
+            for each in self.graph().states
+            if not wanted.isdisjoint("".join(way(each).split()) for way in (written, repr))
+        ]
         # States may differ only in their spaces.
         found = [each for each in found if text in (written(each), each)] or found
         if len(found) != 1:

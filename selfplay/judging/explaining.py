@@ -6,7 +6,8 @@ from typing import NamedTuple, Unpack
 from grid._support.shown import Shown
 from selfplay.engine import passes
 from selfplay.engine.board import Board
-from selfplay.engine.game import Move, Rules
+from selfplay.engine.game import Move, Rules, State
+from selfplay.engine.k_in_a_row import Game
 from selfplay.engine.lookup import GameLike
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.lookup import PlayerLike, opened_players
@@ -43,7 +44,7 @@ class Explanation(Shown, view="selfplay.show.explanation:ExplanationView"):
 
 def explain(
     player: PlayerLike,
-    board: str | Board,
+    board: str | Board | State,
     *,
     game: GameLike | None = None,
     misere: bool = False,
@@ -53,7 +54,10 @@ def explain(
     if isinstance(board, Board):
         game = game or board.game
     with opened_players([player], game, misere, PlayerOptions(**options)) as (found,):
-        board = board if isinstance(board, Board) else Board.parse(board, found.game)
+        if isinstance(board, str):
+            board = Board.parse(board, found.game)
+        elif not isinstance(board, Board) and not isinstance(found.game, Game):
+            board = Board.at(graph := found.game.graph(False), graph.find(board))
         found.require_turn(board)
         values, truths, chances = (
             found.values(board) or {},

@@ -152,7 +152,7 @@ def evaluate(
         )
         caveats = judged.caveats
     x, o = _with_game_value(x, o)
-    notes = list(dict.fromkeys(judged.notes + caveats + opponent.notes))
+    notes = list(dict.fromkeys(judged.game.notes + judged.notes + caveats + opponent.notes))
     notes += [] if is_exact(judged, opponent) else cut_off_note(judged.game)
     return Evaluation(judged.name, opponent.name, judged.game, x, o, notes, openings, caveats)
 

@@ -119,6 +119,11 @@ class Training:
 def computed_note(subject: str, sweeps: Sequence[FinalSweep]) -> str:
     before = listing([f"{sweep.blunders_before:,}" for sweep in sweeps], len(sweeps) + 2)
     after = listing(list(dict.fromkeys(f"{sweep.blunders_after:,}" for sweep in sweeps)))
+    if not any(sweep.blunders_before or sweep.blunders_after for sweep in sweeps):
+        return (
+            f"{subject} had 0 blunders when learning ended. The last values were computed, not "
+            "learned: a final sweep, which is backward induction, followed."
+        )
     return (
         f"{subject} had {before} blunder{'s' * (before != '1')} when learning ended. The rest was "
         f"computed, not learned: a final sweep, which is backward induction, left {after}."

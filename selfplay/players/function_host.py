@@ -22,6 +22,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
+from selfplay.engine.game import Rules
 from selfplay.players.answers import LocalFunction
 from selfplay.players.chance import find_generators, seeded
 from selfplay.user_code import is_library, own_imports, run_file
@@ -37,6 +38,8 @@ class Job(NamedTuple):
     name: str
     time_limit: float
     seed: int
+    game: Rules
+    """Unpickling it runs its file, before the function's file can import that."""
 
 
 def main(progress_file: str) -> None:

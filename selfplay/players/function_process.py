@@ -25,6 +25,7 @@ from typing import IO, Any
 
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
+from selfplay.engine.game import Rules
 from selfplay.parallel import stop_if_abandoned
 from selfplay.players.answers import Replies
 from selfplay.players.function_host import PROGRESS_BYTES, Job
@@ -51,10 +52,10 @@ _PROGRAM = (
 class ProcessFunction:
     """Answers as a `LocalFunction` does. Once closed, it starts again when next asked."""
 
-    def __init__(self, reference: str, time_limit: float, seed: int) -> None:
+    def __init__(self, reference: str, time_limit: float, seed: int, game: Rules) -> None:
         path, function = split_reference(reference)
         self.name = f"{path.name}:{function}"
-        self._job = Job(path.resolve(), function, str(path), self.name, time_limit, seed)
+        self._job = Job(path.resolve(), function, str(path), self.name, time_limit, seed, game)
         self._lock = RLock()
         self._child: _Child | None = None
         self._seconds_left = _LIMITS_IN_ALL * time_limit

@@ -75,9 +75,8 @@ class Candidate:
         elif self.kind is Kind.FUNCTION:
             player = FunctionPlayer(self.source, game, seed=seed or 0)
         elif self.kind is Kind.FUNCTION_FILE:
-            process = ProcessFunction(
-                self.source, options.time_limit or DEFAULT_TIME_LIMIT, seed or 0
-            )
+            time_limit = options.time_limit or DEFAULT_TIME_LIMIT
+            process = ProcessFunction(self.source, time_limit, seed or 0, game)
             player = FunctionPlayer(process, game, seed=seed or 0)
         elif player.game != game:
             raise InputError(f"{player.name} plays {other_rules(player.game, game)}")

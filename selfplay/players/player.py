@@ -12,6 +12,7 @@ from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Move, O, Rules, X
+from selfplay.engine.k_in_a_row import Game
 
 _MOST_BOARDS_REMEMBERED = 5000
 
@@ -112,7 +113,9 @@ class Player(ABC):
 
     def require_turn(self, board: Board) -> None:
         if not isinstance(board, Board):
-            raise InputError(f"a Board is needed here, such as Board.parse({board!r})")
+            has_cells = isinstance(self.game, Game)
+            example = f"Board.parse({board!r})" if has_cells else f"Board(agent.game, {board!r})"
+            raise InputError(f"a Board is needed here, such as {example}")
         if board.game != self.game:
             raise InputError(f"{self.name} plays {other_rules(self.game, board.game)}")
         if board.finished:

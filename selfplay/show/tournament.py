@@ -125,7 +125,7 @@ def _once_for_all(notes: list[str], result: Tournament, details: bool = False) -
     names = {standing.name for standing in result.standings}
     most = len(names) + 2 if details else 5
     subjects_by_remark: dict[str, list[str]] = defaultdict(list)
-    for note in notes:
+    for note in dict.fromkeys(notes):
         subject, _, remark = note.partition(" ")
         subjects_by_remark[remark if subject in names else note] += [subject] * (subject in names)
     return [

@@ -29,7 +29,7 @@ def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings)
     header = ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"]
     table(header, rows, left=(0, 1, 4))
     remarks = {
-        "The learner had no move in it.": not updates,
+        "The learner had no move in it. Try --random-openings 0, or --trace-episode.": not updates,
         f"... and {len(updates) - _MOST_ROWS:,} more, which the JSON has.": len(updates)
         > _MOST_ROWS,
         "Each board is shown after its move: that afterstate has the value.": settings.afterstates,

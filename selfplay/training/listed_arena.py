@@ -20,7 +20,7 @@ from selfplay.players.greedy import TablePlayer
 from selfplay.tables.table import Slots, Table, assign_slots
 from selfplay.training.arena import BoardArena, new_table, preload, starts_from
 from selfplay.training.plan import Plan
-from selfplay.training.rounds import LONGEST_ROUND, count_rounds, sweep_length
+from selfplay.training.rounds import LONGEST_ROUND, count_rounds, moves_to_sweep, sweep_length
 from selfplay.training.trace import TracedUpdate, trace_on_graph
 
 ASSUMED_VISITS = 100
@@ -98,25 +98,15 @@ class ListedBoard(BoardArena):
         return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
 
     def moves_to_sweep(self, learner: Learner) -> Ints:
-        """One move for each slot, from the end of the game back to its start."""
-        table = learner.features
-        move_of_slot = np.empty(len(table.visits), np.int32)
-        move_of_slot[table.slot] = np.arange(self.graph.moves, dtype=np.int32)
-        move_of_slot.sort()
-        if not self.graph.cyclic:
-            return move_of_slot[::-1]
-        # With cycles, "back from the end" is by how soon perfect play ends the game after it.
-        nearness = abs(passes.minimax_by_speed(self.graph))
-        nearness[self.graph.move_count == 0] = 2
-        return move_of_slot[
-            np.argsort(-nearness[self.graph.successor[move_of_slot]], kind="stable")
-        ]
+        return moves_to_sweep(self.graph, self._slots(learner.settings))
 
     def begin_sweep(self, learner: Learner) -> None:
         """In a cycle, a stale value would be handed round for ever. So all shrink to almost 0,
         which is what endless play is worth."""
         if self.graph.cyclic:
-            learner.features.weights[:] *= _LEFT_IN_A_CYCLE
+            table = learner.features
+            table.weights[:] *= _LEFT_IN_A_CYCLE * (table.visits > 0)
+            np.maximum(table.visits, 1, out=table.visits)  # An agent keeps only visited entries.
 
     def is_flawless(self, learner: Learner, measure: Floats) -> bool:
         """K in a row is always swept, as its stored runs were. So is a game in which play

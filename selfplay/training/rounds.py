@@ -4,11 +4,13 @@ from math import isqrt
 
 import numpy as np
 
-from selfplay.engine.game import Layout, Rules
+from grid._support.arrays import Ints
+from selfplay.engine import passes
+from selfplay.engine.game import Graph, Layout, Rules
 from selfplay.learning.loop_state import LoopSettings
 from selfplay.learning.schedules import LINEAR, Schedule
 from selfplay.learning.settings import Settings
-from selfplay.tables.table import count_entries
+from selfplay.tables.table import Slots, assign_slots
 
 LONGEST_ROUND = 500_000
 """Ctrl-C waits for the round to end, so none may take long."""
@@ -52,4 +54,20 @@ def sweep_length(task: object, settings: Settings) -> int:
     """How many short episodes the sweep takes: one for each entry of the table."""
     if not (settings.final_sweep and isinstance(task, Rules)):
         return 0
-    return count_entries(task, Layout(settings.afterstates, settings.symmetry))
+    graph = task.graph(settings.symmetry)
+    slots = assign_slots(graph, Layout(settings.afterstates, settings.symmetry))
+    return len(moves_to_sweep(graph, slots) if graph.cyclic else slots.keys)
+
+
+def moves_to_sweep(graph: Graph, slots: Slots) -> Ints:
+    """One move for each slot, from the end of the game back to its start."""
+    moves = np.empty(len(slots.keys), np.int32)
+    moves[slots.of_move] = np.arange(graph.moves, dtype=np.int32)
+    moves.sort()
+    if not graph.cyclic:
+        return moves[::-1]
+    # With cycles, that order is by how soon perfect play ends the game after the move. A move
+    # after which it is drawn is left out, and so keeps its learned rank among the safe ones.
+    nearness = np.where(graph.move_count == 0, 2, abs(passes.minimax_by_speed(graph)))
+    nearness = nearness[graph.successor[moves]]
+    return moves[np.argsort(-nearness, kind="stable")[: np.count_nonzero(nearness)]]

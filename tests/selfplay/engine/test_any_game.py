@@ -159,3 +159,10 @@ def test_the_heuristic_wins_if_it_can_and_else_avoids_a_loss_in_one():
     heuristic = selfplay.find_player("heuristic", counting(10, 3))
     assert heuristic.move(Board(heuristic.game, (7, 0))) == 3
     assert heuristic.probabilities(Board(heuristic.game, (4, 0))) == {1: 0.5, 2: 0.5, 3: 0}
+
+
+def test_a_sweep_keeps_what_was_learned_about_drawn_cycles():
+    options = {"game": Board(ThreeMarks).game, "episodes": 20_000}
+    learned, swept = (selfplay.train(final_sweep=each, **options) for each in (False, True))
+    before, after = learned.values(Board(learned.game)), swept.values(Board(swept.game))
+    assert sorted(before, key=before.get) == sorted(after, key=after.get)

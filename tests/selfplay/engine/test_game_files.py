@@ -68,7 +68,7 @@ def test_a_person_picks_from_the_listed_moves(run, trained):
         "it is a loss",
         "7 is not one of",
         "a plays two",
-        "(3, 0)",
+        "Pile(left=3, seat=0)",
         "a wins",
     ):
         assert expected in out
@@ -179,3 +179,57 @@ def test_a_stopped_run_resumes_to_the_same_table():
 @pytest.mark.parametrize("options", ["--misere", "--patterns 4", "--symmetry"])
 def test_what_is_for_k_in_a_row_is_refused(run, options):
     assert "k in a row" in run(f"selfplay train --game nim {options}").err
+
+
+PASSING = """
+from enum import Enum
+class Take(Enum):
+    ONE = 1
+    TWO = 2
+class Passing:
+    start = (5, 0)
+    def turn(self, state): return state[1]
+    def moves(self, state): return [*Take, None][: state[0]]
+    def play(self, state, move): return state[0] - (move.value if move else 0), 1 - state[1]
+    def result(self, state): return 1 if state[1] else -1
+def two(board): return Take.TWO if Take.TWO in board.legal_moves else Take.ONE
+"""
+
+
+def test_a_bot_that_imports_the_game_gets_its_very_classes(run, monkeypatch):
+    Path("passing.py").write_text(PASSING)
+    Path("bot.py").write_text("from passing import two")
+    assert "give passing.py:Passing" in run("selfplay evaluate random --game passing.py").err
+    monkeypatch.syspath_prepend(Path.cwd())
+    game, imported = "passing.py:Passing", sys.modules["passing"]
+    same = selfplay.evaluate(lambda board: board.legal_moves[-1], game=game).x.win
+    for bot in ("bot.py:two", "passing.py:two", imported.two):
+        assert selfplay.evaluate(bot, game=game).x.win == same
+    Path("passing.py").write_text(PASSING.replace("(5, 0)", "(6, 0)"))
+    assert Board(game).state == (6, 0)
+
+
+def test_none_is_a_move_like_any_other(run):
+    Path("passing.py").write_text(PASSING)
+    out = run("selfplay play random --game passing.py:Passing", "none\n").out
+    assert "random plays" in out
+    assert selfplay.explain("minimax", (4, 1), game="passing.py:Passing").board.to_move == "O"
+
+
+def test_rules_that_look_like_a_slip_are_noted():
+    Path("matches.py").write_text(MATCHES.replace("else -1", "else 0"))
+    assert "O wins no game" in selfplay.evaluate("random", game="matches.py").notes[0]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "def __init__(self): self.start = (5, 0)",
+        "start = property(lambda self: (5, 0))",
+        "start = __import__('functools').cached_property(lambda self: (5, 0))",
+    ],
+)
+def test_any_edit_takes_effect_at_once(start):
+    for size in "57":
+        Path("passing.py").write_text(PASSING.replace("start = (5, 0)", start.replace("5", size)))
+        assert Board("passing.py:Passing").state == (int(size), 0)
