@@ -11,7 +11,8 @@ from selfplay.cli.options import PLAYERS
 
 def main() -> None:
     app = new_app(
-        "Train tic-tac-toe and Connect Four agents, prove how good they are, and play them.\n\n"
+        "Train agents for tic-tac-toe, Connect Four or a game of your own, prove how good they "
+        "are, and play them.\n\n"
         "Start with: selfplay league\n\n"
         f"A PLAYER is {PLAYERS}.",
         {

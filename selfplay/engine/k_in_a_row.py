@@ -86,7 +86,11 @@ class Game(Rules):
         return int(self.rules.outcome(*state))
 
     def _cells_of(self, cells: int) -> tuple[int, ...]:
-        return tuple(cell for cell in range(self.cells) if cells >> cell & 1)
+        found, left = [], cells % (1 << self.cells)  # A set with cell 63 may be negative.
+        while left:
+            found.append((left & -left).bit_length() - 1)
+            left &= left - 1
+        return tuple(found)
 
     def __str__(self) -> str:
         shape = f"{self.rows}x{self.columns}x{self.k}"

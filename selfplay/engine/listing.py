@@ -29,7 +29,7 @@ from selfplay.engine.game import Graph, Layout, Move, Rules, State
 from selfplay.user_code import describe_failure
 
 MOST_POSITIONS, MOST_MOVES = 2_000_000, 50_000_000
-_CHECKED_FIRST, _BATCH = 12, 500
+_CHECKED_FIRST, _BATCH = 12, 2000
 """The first positions are checked closely, and then one of each batch."""
 
 

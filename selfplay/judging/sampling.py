@@ -74,7 +74,7 @@ def play_games(
     lines: list[list[Move]] = [[] for _ in range(games)]
     boards, running = [Board(x.game)] * games, list(range(games))
     for ply in range(max(x.game.longest, MOST_PLIES)):
-        if not (running := [game for game in running if not boards[game].finished]):
+        if not (running := [game for game in running if boards[game].legal_moves]):
             break
         seats = [boards[game].seat for game in running]
         for seat in sorted(set(seats)):

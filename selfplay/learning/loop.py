@@ -25,9 +25,13 @@ from selfplay.learning.loop_state import (
     rates,
 )
 from selfplay.learning.targets import Step
-from selfplay.learning.updates import credit, learn_at_the_end, learn_on_the_way, note_step
-
-_NOBODY = -1
+from selfplay.learning.updates import (
+    credit,
+    learn_at_the_end,
+    learn_on_the_way,
+    moved_first,
+    note_step,
+)
 
 
 @inlined
@@ -46,16 +50,15 @@ def play_episode(
     """
     state, imposed = choose_start(task, starts, number, random)
     first, count = task.moves(state)
-    players, leader, ply = matches.players[lineup], _NOBODY, 0  # Who plays X, and who plays O.
+    x_player, o_player, ply = matches.players[lineup, 0], matches.players[lineup, 1], 0
     most_plies = learner.notes.steps.size + 2  # Beyond that the other seat is circling: a draw.
     while count > 0 and ply < most_plies:
         seat = task.seat_to_move(state)
-        if players[seat] == LEARNER:
+        if (o_player if seat else x_player) == LEARNER:
             # Choose a' in s'. Then Q(s, a) ← Q(s, a) + α (target - Q(s, a)). Then s, a ← s', a'.
             action = choose_action(learner, matches.rivals, state, first, count, imposed, random)
-            leader = seat if leader == _NOBODY else leader
             if learn_on_the_way(learner, seat, first, count, action, random):
-                if seat == leader:  # The step limit is that of the seat in which it first moved.
+                if moved_first(learner.notes, seat):  # Only that seat's limit ends the episode.
                     return 0
                 learner.notes.taken[seat] = 0
             note_step(learner.notes, seat, ply, state, first + action)

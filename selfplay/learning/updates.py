@@ -34,6 +34,13 @@ def note_step(notes: Notes, seat: int, ply: int, state: int, move: int) -> None:
 
 
 @inlined
+def moved_first(notes: Notes, seat: int) -> bool:
+    return bool(
+        notes.taken[1 - seat] == 0 or notes.steps[seat, 0].ply < notes.steps[1 - seat, 0].ply
+    )
+
+
+@inlined
 def credit(notes: Notes, seat: int, reward: float) -> None:
     """A reward goes to the seat's latest step, so a loss reaches the loser's last move."""
     if reward != 0 and notes.taken[seat] > 0:
