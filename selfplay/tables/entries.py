@@ -136,8 +136,8 @@ def _why_not_boards(records: Records, game: Game) -> InputError:
         cause = f"each has {width} symbols, as if the move or each mark had a board of its own"
     elif 4 <= run != cells:
         cause = f"its boards seem to have {run} cells; for another board than {game}, give --game"
-    elif table.shape[1] <= 3 and re.fullmatch(r"['\"]?-?\d{3,}.*", records.example):
-        cause = "each is one number, but not the board in base 3; it may hold more, or be a hash()"
+    elif table.shape[1] <= 3 and re.fullmatch(r"[('\"]*-?\d{3,}.*", records.example):
+        cause = "the board is one number, but not in base 3; it may hold more, or be a hash()"
     else:
         cause = f"they do not spell a board of {cells} cells in three symbols, and perhaps a move"
     return Unreadable(f"its keys, such as {records.example}, cannot be made out: {cause}")

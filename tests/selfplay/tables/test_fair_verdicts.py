@@ -124,6 +124,11 @@ def test_any_other_form_has_a_way_on():
     assert odds({(b, move.index(1)): v for (b, move), v in data.items()}) == odds(PERFECT)
 
 
+def test_hashed_boards_are_named_as_the_cause():
+    with pytest.raises(InputError, match="hash"):
+        odds({(hash(tuple(board.encode())), cell): v for (board, cell), v in PERFECT.items()})
+
+
 def test_a_file_past_the_limit_is_refused_by_its_size():
     with Path("q.json").open("wb") as file:
         file.write(b'{"' + b"." * 9 + b'": [')
