@@ -103,7 +103,7 @@ def _list_game(game: Rules, moves: Sequence[Move], losing_ply: int | None) -> No
         name = f"{ply + 1}. {board.to_move} {game.move_name(move)}"
         words.append(Text(f"{name} ??", _FAULT_STYLE) if ply == losing_ply else Text(name))
         board = board.play(move)
-    say(Text("   ").join(words))
+    show_in_a_row(words, lines_between=0)
     say(str(board))
 
 
