@@ -181,7 +181,7 @@ def _options_by_entrant(
     for entrant in given:
         path = Path(entrant) if isinstance(entrant, str | os.PathLike) else Path()
         names = (
-            [owners.get(str(entrant)), path.stem, path.name, str(path), str(entrant)[:1000]]
+            [owners.get(str(entrant)), path.stem, path.name, str(path), str(entrant)]
             if path.name
             else []
         )

@@ -95,8 +95,10 @@ class League:
         """A learner that has left no blunder makes no final sweep: all that it knows is learned."""
         played = self._playing_rounds
         for member in self.members if self.round >= played else ():
-            measure = member.measures[played]
-            if member.settings.final_sweep and self.arena.is_flawless(member.learner, measure):
+            # Once a sweep has begun, what it has mended must not pass for learned.
+            if not member.settings.final_sweep or any(member.matchmaker.records()[FINAL_SWEEP]):
+                continue
+            if self.arena.is_flawless(member.learner, member.measures[played]):
                 member.settings = replace(member.settings, final_sweep=False)
                 member.round_ends[played:] = [member.settings.episodes] * SWEEP_ROUNDS
 

@@ -9,6 +9,7 @@ import pytest
 
 import selfplay
 from selfplay import Board
+from selfplay.training.listed_arena import ListedBoard
 from tests import own_games
 from tests.own_games import DotsAndBoxes, Hexapawn, ThreeMarks
 
@@ -166,3 +167,9 @@ def test_a_sweep_keeps_what_was_learned_about_drawn_cycles():
     learned, swept = (selfplay.train(final_sweep=each, **options) for each in (False, True))
     before, after = learned.values(Board(learned.game)), swept.values(Board(swept.game))
     assert sorted(before, key=before.get) == sorted(after, key=after.get)
+
+
+def test_a_sweep_that_has_begun_is_finished_and_recorded(monkeypatch):
+    answers = iter([False])  # Flawed when learning ends, and flawless from then on.
+    monkeypatch.setattr(ListedBoard, "is_flawless", lambda *_: next(answers, True))
+    assert selfplay.train(game=Hexapawn, episodes=500, final_sweep=True).training.sweep.finished
