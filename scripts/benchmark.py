@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    array_games,
     commands,
     functions,
     large_boards,
@@ -30,6 +31,12 @@ PARTS = {
     "strong": large_boards.strong_connect_four,
     "other-boards": large_boards.other_boards,
     "own-games": own_games.run,
+    "ultimate": array_games.against_openspiel("ultimate", 0.65, 0.85),
+    "othello": array_games.against_openspiel(str(array_games.GAMES / "othello.py"), 0.9, 0.95),
+    "hex": array_games.against_openspiel(str(array_games.GAMES / "hex.py"), None, None),
+    "qubic": array_games.against_our_mcts("qubic", 0.95),
+    "numerical": array_games.against_our_mcts(str(array_games.GAMES / "numerical.py"), None),
+    "mcts": array_games.mcts,
     "planning": planning.run,
     "commands": commands.run,
     "functions": functions.run,

@@ -16,6 +16,7 @@ LAYERS = [
     ["grid.show"],
     ["grid"],
     ["selfplay.errors", "selfplay.user_code", "selfplay.parallel", "selfplay.games"],
+    ["selfplay.compiling"],
     ["selfplay.engine", "selfplay.learning"],
     ["selfplay.patterns", "selfplay.storage"],
     ["selfplay.tables"],

@@ -18,10 +18,14 @@ class ForgivingCache(FunctionCache):
     of the package that has compiled code, so an edit to a helper, a rule or a constant counts too.
     """
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, stamp: str) -> None:
         super().__init__(function)
-        stamp = _digest_of_compiled_code(function.__module__.partition(".")[0])
+        stamp += _digest_of_compiled_code(function.__module__.partition(".")[0])
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba's own has the function's closure too, which differs in every process."""
+        return signature, codegen.magic_tuple()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -4,6 +4,7 @@ Compiled functions here allocate nothing: their callers hand them every array. T
 drop reference counting (`_nrt=False`), which would otherwise cost more than the arithmetic.
 """
 
+import ctypes
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -23,23 +24,41 @@ _HELPER_OPTIONS = _NUMBA_OPTIONS | dict.fromkeys(
 _MOST_NUMBERS_UNCOMPILED, _MOST_SECONDS_UNCOMPILED = 20_000, 0.3
 
 
-def compile_cached(function: Callable[..., Any], signature: Any = None, **options: Any) -> Any:
-    """Compile to code that releases the GIL, cached on disk if any cache folder is writable."""
+def compile_cached(
+    function: Callable[..., Any], signature: Any = None, stamp: str = "", **options: Any
+) -> Any:
+    """Compile to code that releases the GIL, cached on disk if any cache folder is writable.
+    `stamp` must change with whatever it calls outside this package."""
     import numba
 
     from grid._support.compiler_cache import ForgivingCache
+    from grid._support.machine_code import teach_numba
 
+    teach_numba(prefetch, call_at)
     _tell_numba_of_methods()
     njit: Any = numba.njit
     compiled = njit(**_NUMBA_OPTIONS | options)(function)
     if compiled is function:  # NUMBA_DISABLE_JIT is set.
         return function
     with suppress(RuntimeError, OSError):
-        compiled._cache = ForgivingCache(function)
+        compiled._cache = ForgivingCache(function, stamp)
     if signature:
         compiled.compile(signature)
         compiled.disable_compile()
     return compiled
+
+
+def prefetch(array: Any) -> None:
+    """Have the start of `array` fetched from memory while other work goes on."""
+
+
+CFunction = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 3, *[ctypes.c_void_p] * 3)
+"""It takes two numbers and three arrays, and returns a number."""
+
+
+def call_at(address: int, first: int, second: int, arrays: tuple[Any, Any, Any]) -> int:
+    """Call the `CFunction` at `address`, so that a kernel need not be compiled anew for each."""
+    return int(CFunction(address)(first, second, *(array.ctypes.data for array in arrays)))
 
 
 @contextmanager
@@ -144,7 +163,7 @@ def compiled_methods(named_tuple: Class) -> Class:
     """Let kernels call the methods of a NamedTuple class, as `inlined` helpers.
 
     Two classes with the same methods can stand in for each other: a kernel is compiled for each.
-    All methods of one name must take the same parameters, and no field may have that name.
+    All methods of one name must take the same parameters.
     """
     for name, method in vars(named_tuple).items():
         if isinstance(method, FunctionType) and not name.startswith("_"):
@@ -160,15 +179,14 @@ def _tell_numba_of_methods() -> None:
     overload_method: Any = extending.overload_method
     for name in _methods.keys() - _methods_known_to_numba:
         _methods_known_to_numba.add(name)
-        overload = overload_method(
-            types.BaseNamedTuple, name, strict=False, jit_options=_HELPER_OPTIONS
-        )
+        # On all tuples, and not only named ones, so that another's field of this name comes first.
+        overload = overload_method(types.BaseTuple, name, strict=False, jit_options=_HELPER_OPTIONS)
         overload(_method_finder(_methods[name]))
 
 
 def _method_finder(by_class: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     @wraps(next(iter(by_class.values())))  # Numba reads the parameters from this.
     def find(self: Any, *_: Any) -> Any:
-        return by_class.get(self.instance_class)
+        return by_class.get(getattr(self, "instance_class", tuple))
 
     return find

@@ -36,6 +36,7 @@ def train(
     out: PathLike | None = ...,
     force: bool = ...,
     resume: bool = ...,
+    workers: int | None = ...,
     trace: bool | int = ...,
     snapshots: bool = ...,
     progress: bool = ...,
@@ -50,6 +51,7 @@ def train(
     out: PathLike | None = ...,
     force: bool = ...,
     resume: bool = ...,
+    workers: int | None = ...,
     trace: bool | int = ...,
     snapshots: bool = ...,
     progress: bool = ...,
@@ -64,6 +66,7 @@ def train(
     out: PathLike | None = None,
     force: bool = False,
     resume: bool = False,
+    workers: int | None = None,
     trace: bool | int = False,
     snapshots: bool = False,
     progress: bool = False,
@@ -77,6 +80,7 @@ def train(
     With a `world`, which is a map, a `grid.MDP` or a Gymnasium environment, the result is a
     `WorldAgent`. `algo` is a name or your own rule. `trace` records the updates of the last
     episode, or of the one with that number. With `out` the agent is saved there, even on Ctrl-C.
+    Patterns are learned on `workers` cores, by default all; any number gives the same tables.
     After each round, `callback` is given a dict of that round's measurements.
     """
     destination = Destination.at(out and f"{out}.checkpoint", force, resume)
@@ -92,7 +96,7 @@ def train(
     if destination:
         destination.check(paths)
 
-    run = run_league(plan, destination, paths, given, progress, None, traced, history, callback)
+    run = run_league(plan, destination, paths, given, progress, workers, traced, history, callback)
     with run as agents:
         trained: Agent | WorldAgent = agents[0]
         return trained

@@ -193,7 +193,7 @@ class Session:
         while len(self.played) == plies:
             text = self._ask(f"Your move ({board.to_move}): ", board)
             try:
-                typed = board.game.read_move(text, board.state)
+                typed = board.game.read_move(text, board.key)
                 for move in typed:
                     board.play(move)  # It refuses an illegal one.
                     self.played.append(move)
@@ -310,4 +310,4 @@ class Session:
 
 def _is_move(text: str, board: Board | None) -> bool:
     """A game may have a move of the same name as a command's letter."""
-    return board is not None and bool(board.game.read_move(text, board.state))
+    return board is not None and bool(board.game.read_move(text, board.key))

@@ -79,6 +79,7 @@ def train(
     ] = None,
     force: Force = False,
     resume: Resume = False,
+    workers: Workers = None,
     trace: Annotated[
         bool, output_option("Print the last episode update by update.", "--trace")
     ] = False,
@@ -115,6 +116,7 @@ def train(
             out=out,
             force=force,
             resume=resume,
+            workers=workers,
             trace=traced,
             snapshots=snapshots,
             progress=True,

@@ -4,11 +4,14 @@ A set of cells is a whole number with bit `c` set for cell `c`. Shifting it righ
 direction moves every cell one place back along that direction, so one `&` tests all lines at once.
 """
 
+import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from grid._support.arrays import Floats, Ints
 from grid._support.jit import compiled_methods, inlined
+from selfplay.engine.compiled import DRAWN
 
 Cells: TypeAlias = Any
 """One set of cells, or an array of them."""
@@ -78,6 +81,106 @@ class BitRules(NamedTuple):
             both = best & blocking
             best = both | best * (both == 0) | blocking * (best == 0)
         return best | legal * (best == 0)
+
+    # The rest makes these `CompiledRules`. A state's two words are the marks of X and of O. Place
+    # `2 × cell + seat` has the digit 1 if that seat has marked that cell.
+
+    def seat_of(self, state: Ints) -> int:
+        return count_cells(state[0] | state[1]) & 1
+
+    def list_moves(self, state: Ints, moves: Ints) -> int:
+        return list_cells(self.legal_cells(state[0], state[1]), moves)
+
+    def advance(self, state: Ints, move: int, after: Ints) -> None:
+        after[0], after[1] = with_mark(state[0], state[1], self.seat_of(state), widened(move))
+
+    def paid(self, state: Ints) -> int:
+        return int(self.outcome(state[0], state[1]))
+
+    def differences(self, before: Ints, after: Ints, places: Ints, steps: Ints) -> int:
+        count = 0
+        for seat in range(2):
+            changed = before[seat] ^ after[seat]
+            while changed:
+                cell = first_cell(changed)
+                places[count], steps[count] = 2 * cell + seat, 1 if after[seat] >> cell & 1 else -1
+                changed &= changed - 1
+                count += 1
+        return count
+
+    def changes(self, state: Ints, move: int, places: Ints, steps: Ints) -> int:
+        places[0], steps[0] = 2 * widened(move) + self.seat_of(state), 1
+        return 1
+
+    def mark_endings(self, state: Ints, moves: Ints, scores: Floats) -> None:
+        making_a_line = self.completing_cells(state[self.seat_of(state)])
+        is_last = self.plies_left(state) == 1
+        for action in range(len(scores)):
+            if making_a_line >> widened(moves[action]) & 1:
+                scores[action] = self.line_pays * math.inf
+            elif is_last:
+                scores[action] = DRAWN
+
+    def mark_obvious(self, state: Ints, moves: Ints, marks: Floats) -> None:
+        seat = self.seat_of(state)
+        obvious = self.obvious_cells(state[seat], state[1 - seat])
+        for action in range(len(marks)):
+            marks[action] = obvious >> moves[action] & 1
+
+    def worth_searching(self, state: Ints, moves: Ints) -> tuple[int, int]:
+        """Only the moves that do not lose at once. So a search never meets a board with a line."""
+        seat, legal = self.seat_of(state), self.open_cells(state[0] | state[1])
+        own_win, completing = 1 - 2 * seat, legal & self.completing_cells(state[seat])
+        if legal == 0 or (completing and self.line_pays > 0):
+            return 0, own_win * (legal != 0)
+        if self.line_pays < 0:
+            return list_cells(legal & ~completing, moves), -own_win
+        threats = self.completing_cells(state[1 - seat])
+        to_block, under_a_threat = legal & threats, (threats & ~self.floor) << self.step_down
+        holding = (to_block or legal) & ~under_a_threat if count_cells(to_block) < 2 else 0
+        return list_cells(holding, moves), -own_win
+
+    def worth_proving(self, state: Ints, seat: int, claim: int, moves: Ints) -> int:
+        legal = self.legal_cells(state[0], state[1])
+        if legal == 0:
+            return -1
+        if self.line_pays > 0:
+            winning = legal & self.completing_cells(state[seat])
+            has_no_line_left = not self.lines_in(self.every_cell & ~state[seat])
+            if (winning and self.seat_of(state) == seat) or (claim == 0 and has_no_line_left):
+                return 0
+            if winning:  # Then any move loses at once, unless it blocks or wins first.
+                legal = winning | legal & self.completing_cells(state[1 - seat])
+        return list_cells(legal, moves)
+
+    def least_image(self, state: Ints, images: Ints, least: Ints) -> None:
+        marks = state[0], state[1]
+        for image in images:
+            moved = _moved(image, state[0]), _moved(image, state[1])
+            marks = moved if moved < marks else marks
+        least[0], least[1] = marks
+
+    def plies_left(self, state: Ints) -> int:
+        return count_cells(self.every_cell & ~(state[0] | state[1]))
+
+
+@inlined
+def list_cells(cells: int, listed: Ints) -> int:
+    """Write the members of a set of cells into `listed`, and return how many there are."""
+    count = count_cells(cells)
+    for place in range(count):
+        listed[place] = first_cell(cells)
+        cells &= cells - 1
+    return count
+
+
+@inlined
+def _moved(image: Ints, marks: int) -> int:
+    moved = 0
+    while marks:
+        moved |= 1 << image[first_cell(marks)]
+        marks &= marks - 1
+    return moved
 
 
 @inlined

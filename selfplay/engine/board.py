@@ -24,13 +24,14 @@ class Board:
     """
 
     game: Rules
-    state: State
+    key: State
+    """The state as the rules hold it. Only for an array does that differ from `state`."""
 
     def __init__(self, game: GameLike = TIC_TAC_TOE, state: State = ...) -> None:
         if isinstance(game, str) and not game.upper().strip("XO._-/| "):
             raise InputError(f"to read a board from text, use Board.parse({game!r})")
         rules = game if isinstance(game, Rules) else find_game(game)
-        vars(self).update(game=rules, state=rules.start if state is ... else state)
+        vars(self).update(game=rules, key=rules.start if state is ... else rules.key_of(state))
 
     @staticmethod
     def parse(text: str, game: GameLike = TIC_TAC_TOE) -> "Board":
@@ -42,15 +43,19 @@ class Board:
     def at(graph: Graph, position: int) -> "Board":
         return Board(graph.game, graph.state(position))
 
+    @property
+    def state(self) -> State:
+        return self.game.state_of(self.key)
+
     @cached_property
     def text(self) -> str:
         """On one line, as in `XXO.O....`."""
-        return self.game.text(self.state)
+        return self.game.text(self.key)
 
     @property
     def seat(self) -> int:
         """Whose turn it is: 0 for X, 1 for O."""
-        return self.game.turn(self.state)
+        return self.game.turn(self.key)
 
     @property
     def to_move(self) -> str:
@@ -59,7 +64,7 @@ class Board:
 
     @cached_property
     def legal_moves(self) -> tuple[Move, ...]:
-        return self.game.moves(self.state)
+        return self.game.moves(self.key)
 
     @property
     def finished(self) -> bool:
@@ -68,7 +73,7 @@ class Board:
     @cached_property
     def outcome(self) -> int:
         """+1 if X has won, -1 if O has, else 0."""
-        return self.game.result(self.state)
+        return self.game.result(self.key)
 
     @property
     def winner(self) -> str | None:
@@ -80,16 +85,16 @@ class Board:
         try:
             move = legal[legal.index(move)]  # The game gets its own value, not one that equals it.
         except ValueError:
-            reason = self.game.why_illegal(self.state, move) if legal else "the game is over"
+            reason = self.game.why_illegal(self.key, move) if legal else "the game is over"
             raise InputError(reason) from None
-        return _shared(id(self.game), self.game, self.game.play(self.state, move))
+        return _shared(id(self.game), self.game, self.game.play(self.key, move))
 
     def moves_by_action(self) -> dict[int, Move]:
         """The legal moves, under the numbers that other libraries know them by."""
         return {self.game.action_of(move): move for move in self.legal_moves}
 
     def __str__(self) -> str:
-        return self.game.show(self.state)
+        return self.game.show(self.key)
 
     def __repr__(self) -> str:
         return f"Board.parse({self.text!r}, {str(self.game)!r})"
@@ -124,7 +129,7 @@ class Board:
 
     def drop(self, column: int) -> int:
         """Under gravity, the cell that a mark dropped into `column` lands on."""
-        return self.grid.drop(self.state, column)
+        return self.grid.drop(self.key, column)
 
 
 @lru_cache(maxsize=8192)

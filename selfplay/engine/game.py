@@ -59,6 +59,13 @@ class Rules(ABC):
     def result(self, state: State) -> int:
         """+1 if X has won, -1 if O has, and otherwise 0."""
 
+    def key_of(self, state: State) -> State:
+        """The game's own state as these methods take it, which is in a form that can be hashed."""
+        return state
+
+    def state_of(self, key: State) -> State:
+        return key
+
     @property
     def enumerable(self) -> bool:
         """Whether all of its positions can be listed, so that nothing need be sampled."""
@@ -77,6 +84,10 @@ class Rules(ABC):
     @abstractmethod
     def longest(self) -> int:
         """The most plies in a game or, if it can be endless, as many as are worth playing."""
+
+    @property
+    def may_be_endless(self) -> bool:
+        return False
 
     def keys_on(self, state: State, layout: Layout) -> Ints:
         """The `Graph.keys` of one state's moves."""

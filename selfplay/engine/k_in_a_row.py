@@ -12,7 +12,8 @@ import numpy as np
 from grid._support.arrays import Ints
 from grid._support.errors import InputError, require_whole
 from selfplay.engine.bit_rules import BitRules, Marks, signed, with_mark
-from selfplay.engine.game import Layout, Rules, X
+from selfplay.engine.compiled import CompiledGame, Effort
+from selfplay.engine.game import Layout, X
 from selfplay.engine.marks_graph import MOST_LISTED_CELLS, BoardCodes, MarksGraph, list_boards
 
 MOST_CELLS = 64
@@ -23,7 +24,7 @@ _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 @dataclass(frozen=True)
-class Game(Rules):
+class Game(CompiledGame):
     """`k` in a row on a `rows` × `columns` board. X moves first. Under `misere` a line loses.
     Under `gravity` a mark falls to the lowest free cell of its column; row 0 is the top."""
 
@@ -54,7 +55,7 @@ class Game(Rules):
         if not match or not set(words) <= {"gravity", "misere"}:
             raise InputError(
                 "a game is written ROWSxCOLSxK, such as 3x3x3, or is connect-four, nim, vanishing, "
-                f"openspiel:NAME or a FILE.py of your own, not {game!r}"
+                f"ultimate, qubic, openspiel:NAME or a FILE.py of your own, not {game!r}"
             )
         rows, columns, k = map(int, match.groups())
         misere, gravity = bool(misere or "misere" in words), bool(gravity or "gravity" in words)
@@ -191,9 +192,21 @@ class Game(Rules):
             line_pays=-1 if self.misere else 1,
         )
 
+    def compiled(self, hasty: bool = False) -> BitRules:
+        return self.rules
+
+    def words(self, state: Marks) -> Ints:
+        return np.array([signed(state[0]), signed(state[1])], np.int64)
+
+    def state_in(self, words: Ints) -> Marks:
+        return int(words[0]) % 2**64, int(words[1]) % 2**64
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(self.cells, self.columns if self.gravity else 2 * self.cells // 3, 1, 100, 5)
+
     @lru_cache(maxsize=32)  # noqa: B019 (Games are few, and small.)
     def symmetries(self, symmetric: bool = True) -> Ints:
-        """Where each cell goes (row) under each turn and flip (column); the identity is first."""
         cells = np.arange(self.cells, dtype=np.int32).reshape(self.rows, self.columns)
         images = [cells, cells[::-1], cells[:, ::-1], cells[::-1, ::-1]]
         if self.gravity:

@@ -1,23 +1,20 @@
-"""Listing a game by its own functions, and saying what is wrong with them if that fails.
+"""Listing a game by its own functions.
 
 Positions and moves are numbered by the rules alone. So the order in which `moves` gives them, and
 how states are written, change no table.
 """
 
 import hashlib
-import random
 import sys
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import redirect_stdout
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,10 +22,18 @@ from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from grid._support.jit import array_kernel
 from grid._support.terminal import progress_bar, without_collecting_garbage
+from selfplay.engine.checking import (
+    SEATS,
+    BrokenRuleError,
+    chance_so_far,
+    check_state,
+    require_state,
+    sign_of,
+)
 from selfplay.engine.game import Graph, Layout, Move, Rules, State
 from selfplay.user_code import describe_failure
 
-MOST_POSITIONS, MOST_MOVES = 2_000_000, 50_000_000
+MOST_POSITIONS, MOST_MOVES_IN_ALL = 2_000_000, 50_000_000
 _CHECKED_FIRST, _BATCH = 12, 2000
 """The first positions are checked closely, and then one of each batch."""
 
@@ -95,18 +100,18 @@ class _Search:
         self.seat, self.outcome = array("B"), array("b")
 
     def run(self) -> None:
-        self._require_state(self.source.start, "`start` is", 0)
+        self.check(0)
         self.found_as[self.source.start] = 0
         with progress_bar(None, "position", delay=1) as bar, redirect_stdout(sys.stderr):
             while (done := len(self.seat)) < len(self.states):
                 self.check(done)
-                before = _chance()
+                before = chance_so_far()
                 try:
                     self._expand(1 if done < _CHECKED_FIRST else _BATCH)
                 except Exception as error:
                     self.check(len(self.seat))
                     raise self.fault(describe_failure(error), len(self.seat)) from error
-                for position in range(done, len(self.seat)) if _chance() != before else ():
+                for position in range(done, len(self.seat)) if chance_so_far() != before else ():
                     self.check(position)
                 self._require_room()
                 bar.update(len(self.seat) - done)
@@ -127,80 +132,26 @@ class _Search:
                 action.append(numbers[move])
             is_over = len(successor) == before
             self.first_move.append(len(successor))
-            self.outcome.append(_sign(self.source.result(state)) if is_over else 0)
-            self.seat.append(0 if is_over else _SEATS[turn(state)])
+            self.outcome.append(sign_of(self.source.result(state)) if is_over else 0)
+            self.seat.append(0 if is_over else SEATS[turn(state)])
 
     def _require_room(self) -> None:
-        if len(self.states) > MOST_POSITIONS or len(self.successor) > MOST_MOVES:
+        if len(self.states) > MOST_POSITIONS or len(self.successor) > MOST_MOVES_IN_ALL:
             raise InputError(
-                f"{self.game} has more than {MOST_POSITIONS:,} positions or {MOST_MOVES:,} moves, "
-                "which is the most that can be listed. Try a smaller board, and leave out of the "
-                "state whatever does not affect play, such as a history or a count of moves. The "
-                f"last state found was {self.game.text(self.states[-1]):.200}"
+                f"{self.game} has more than {MOST_POSITIONS:,} positions or {MOST_MOVES_IN_ALL:,} "
+                "moves, which is the most that can be listed. Leave out of the state whatever "
+                "does not affect play, such as a history or a count of moves; or write it as a "
+                "NumPy array, which may be of any size. The last state found was "
+                f"{self.game.text(self.states[-1]):.200}"
             )
 
     def check(self, position: int) -> None:
-        """Call each function on one state, slowly and with suspicion."""
-        state = self.states[position]
-        before, text = deepcopy(state), self.game.text(state)
-
-        def call(name: str, *more: Move) -> tuple[str, Any]:
-            shown = f"{name}({', '.join([text, *map(repr, more)])})"
-            try:
-                returned = getattr(self.source, name)(state, *more)
-                returned = list(returned) if isinstance(returned, Iterator) else returned
-            except Exception as error:
-                raise self.fault(f"{shown} raised {describe_failure(error)}", position) from error
-            if state != before:
-                advice = "it must leave the state as it was, and return a new one"
-                raise self.fault(f"{shown} changed its argument; {advice}", position)
-            return shown, returned
-
-        if before != state:
-            problem = "a copy of a state is not equal to it; use tuples, or a frozen dataclass"
-            raise self.fault(problem, position)
-        shown, legal = call("moves")
-        if not isinstance(legal, Iterable):
-            problem = f"{shown} returned {legal!r}; return a list, which is empty at the end"
-            raise self.fault(problem, position)
-        if not (legal := list(legal)):
-            self._check_result(*call("result"), position)
-            return
-        shown, seat = call("turn")
-        if not isinstance(seat, Hashable) or seat not in _SEATS:
-            raise self.fault(f"{shown} returned {seat!r}; a seat is 0 for X, or 1 for O", position)
-        for move in legal:
-            self._require_hashable(move, f"moves({text}) gave the move", position)
-        if set(legal) != set(call("moves")[1]):
-            raise self.fault(f"moves({text}) gave two answers; {_NO_CHANCE}", position)
-        drawn = _chance()
-        for move in legal:
-            shown, after = call("play", move)
-            self._require_state(after, f"{shown} returned", position)
-            if after != call("play", move)[1]:
-                raise self.fault(f"{shown} gave two different states; {_NO_CHANCE}", position)
-        if _chance() != drawn:
-            raise self.fault(f"play({text}, ...) drew a random number; {_NO_CHANCE}", position)
-
-    def _check_result(self, shown: str, paid: Any, position: int) -> None:
-        if position == 0:
-            raise self.fault("`moves` gives no move at the start, so there is no game", position)
-        if _sign(paid) is None:
-            meaning = "return a number: above 0 if X has won, below 0 if O has, and 0 for a draw"
-            raise self.fault(f"{shown} returned {paid!r}; {meaning}", position)
-
-    def _require_state(self, state: State, what: str, position: int) -> None:
-        if state is None:
-            raise self.fault(f"{what} None, which is no state", position)
-        self._require_hashable(state, what, position)
-
-    def _require_hashable(self, value: Any, what: str, position: int) -> None:
         try:
-            hash(value)
-        except TypeError as error:
-            advice = "use a tuple for a list or an array, and a frozenset for a set"
-            problem = f"{what} {value!r:.200}, which cannot be hashed ({error}); {advice}"
-            raise self.fault(problem, position) from None
+            if position == 0:
+                require_state(self.states[0], "`start` is")
+            check_state(self.game, self.source, self.states[position], position == 0)
+        except BrokenRuleError as error:
+            raise self.fault(str(error), position) from error.__cause__
 
     def fault(self, problem: str, position: int) -> InputError:
         moves, way = list(self.numbers), list[str]()
@@ -212,24 +163,18 @@ class _Search:
         return InputError(f"in {self.game}, {problem}{after}")
 
 
-_NO_CHANCE = "a game may use no chance, and keep nothing outside its state"
-_SEATS = {0: 0, 1: 1}
-"""Looking a seat up here refuses anything else."""
+class Found(NamedTuple):
+    """A whole game, in the order in which a search met it."""
 
-
-def _sign(paid: Any) -> Any:
-    """None for what is no result. True and False cannot say which of three it was."""
-    if type(paid) is not int and (
-        isinstance(paid, bool) or not isinstance(paid, Real) or paid != paid
-    ):
-        return None
-    return (float(paid) > 0) - (float(paid) < 0)
-
-
-def _chance() -> object:
-    """Changes whenever one of the global generators is drawn from."""
-    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
-    return random.getstate(), words[0], place
+    states: list[State]
+    found_as: dict[State, int]
+    first_move: Ints
+    successor: Ints
+    seat: Ints
+    outcome: Ints
+    all_moves: list[Move]
+    action: Ints
+    """Within each position these ascend."""
 
 
 def list_game(game: Rules, source: Any, order_of: Callable[[Move], Any]) -> ListedGraph:
@@ -240,41 +185,42 @@ def list_game(game: Rules, source: Any, order_of: Callable[[Move], Any]) -> List
         np.fromiter(each, np.int32, len(each))
         for each in (search.first_move, search.successor, search.action)
     )
-    counts, positions = np.diff(first_move), len(search.states)
-
-    # First the moves of each position are put in order...
     all_moves = sorted(search.numbers, key=order_of)
     action = np.argsort([search.numbers[move] for move in all_moves]).astype(np.int32)[numbered]
-    places = np.repeat(np.arange(positions) * len(all_moves), counts) + action
+    places = np.repeat(np.arange(len(search.states)) * len(all_moves), np.diff(first_move)) + action
     sorting = np.argsort(places, kind="stable")
-    action, successor = action[sorting], successor[sorting]
-    for twice in np.flatnonzero(np.diff(places[sorting]) == 0)[:1].tolist():
-        at = bisect_right(search.first_move, twice) - 1
-        listed = f"moves({game.text(search.states[at])}) lists {all_moves[action[twice]]!r} twice"
-        raise search.fault(listed, at)
+    for listed_twice in np.flatnonzero(np.diff(places[sorting]) == 0)[:1].tolist():
+        search.check(bisect_right(search.first_move, listed_twice) - 1)
+    positions = first_move, successor[sorting], np.asarray(search.seat), np.asarray(search.outcome)
+    return in_order(
+        game, Found(search.states, search.found_as, *positions, all_moves, action[sorting])
+    )
 
-    # ...and then the positions: each after all that lead to it or, with cycles, after the first.
+
+def in_order(game: Rules, found: Found) -> ListedGraph:
+    """Each position comes after all that lead to it or, with cycles, after the first."""
+    first_move, successor, positions = found.first_move, found.successor, len(found.states)
     order, plies = np.zeros((2, positions), np.int32)
     waiting = np.bincount(successor, minlength=positions)
     cyclic = bool(waiting[0]) or _visit(first_move, successor, waiting, order, plies) < positions
     if cyclic:
         _visit(first_move, successor, np.minimum(np.arange(positions), 1), order, plies)
-    position, counts = np.argsort(order).astype(np.int32), counts[order]
+    position, counts = np.argsort(order).astype(np.int32), np.diff(first_move)[order]
     new_first = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
     moves = np.repeat(first_move[order] - new_first[:-1], counts) + np.arange(len(successor))
     return ListedGraph(
         game,
         new_first,
         position[successor[moves]],
-        np.asarray(search.seat)[order],
-        np.asarray(search.outcome)[order],
+        found.seat[order],
+        found.outcome[order],
         cyclic,
-        search.states,
-        search.found_as,
+        found.states,
+        found.found_as,
         order,
         position,
-        all_moves,
-        action[moves],
+        found.all_moves,
+        found.action[moves],
         int(plies.max()),
     )
 

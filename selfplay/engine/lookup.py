@@ -8,7 +8,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from grid._support.errors import InputError
+from selfplay.engine.array_game import ArrayGame
 from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import NAMED_GAMES, Game
 from selfplay.engine.openspiel_game import SpielRules, is_spiel_game
@@ -17,7 +20,7 @@ from selfplay.user_code import describe_failure, is_function_reference, load_mod
 
 GameLike: TypeAlias = Any
 """A name, a `.py` file, a `Game`, an OpenSpiel game, or any object with the five names."""
-BUILT_IN_GAMES = ("nim", "vanishing")
+BUILT_IN_GAMES = ("nim", "vanishing", "ultimate", "qubic")
 """Each is an ordinary game file in `selfplay/games`."""
 _OPENSPIEL = "openspiel:"
 
@@ -32,13 +35,18 @@ def find_game(game: GameLike, misere: bool = False, gravity: bool = False) -> Ru
     elif is_spiel_game(game):
         found = _by_name(f"{_OPENSPIEL}{game}")
     elif text is None:
-        found = OwnGame(_as_object(game))
+        found = _own_game(_as_object(game))
     else:
         found = _from_file(text) if is_function_reference(text) else _by_name(text)
     if misere or gravity:
         flag = "--misere" if misere else "--gravity"
         raise InputError(f"{flag} is for k in a row; {found} has rules of its own")
     return found
+
+
+def _own_game(source: Any, *naming: Any) -> OwnGame:
+    on_an_array = isinstance(getattr(source, "start", None), np.ndarray)
+    return (ArrayGame if on_an_array else OwnGame)(source, *naming)
 
 
 def _as_object(game: Any) -> Any:
@@ -74,7 +82,7 @@ def _by_name(name: str) -> OwnGame:
         rules = SpielRules(name.removeprefix(_OPENSPIEL))
         return OwnGame(rules, f"{_OPENSPIEL}{rules.game}".removesuffix("()"), (find_game, (name,)))
     source = import_module(f"selfplay.games.{name.lower()}")
-    return OwnGame(source, name.lower(), (find_game, (name,)))
+    return _own_game(source, name.lower(), (find_game, (name,)))
 
 
 def _from_file(text: str) -> OwnGame:
@@ -96,4 +104,4 @@ def _game_in(module: ModuleType, member: str, path: Path, typed: str) -> OwnGame
                 f"{path.name} has no `start`. If {name} is the game, give {typed}:{name}"
             )
     source = _as_object(getattr(module, member)) if member else module
-    return OwnGame(source, path.name + named, (find_game, (f"{path}{named}",)), typed)
+    return _own_game(source, path.name + named, (find_game, (f"{path}{named}",)), typed)

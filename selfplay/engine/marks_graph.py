@@ -111,6 +111,10 @@ class MarksGraph(Graph):
     def state(self, position: int) -> Marks:
         return int(self.x_marks[position]), int(self.o_marks[position])
 
+    def words(self) -> Ints:
+        """Each position as compiled code holds it."""
+        return np.column_stack([self.x_marks, self.o_marks]).astype(np.int64)
+
     def find(self, state: Marks) -> int:
         layer = self.at_ply((state[0] | state[1]).bit_count())
         code = self.codings[self.symmetric].of(*state).min()

@@ -26,7 +26,7 @@ NAMES = {
     "play": "def play(state, move): the next state",
     "result": "def result(state): above 0 if X has won, below 0 if O has",
 }
-_LEAST_WORTH_PLAYING = 100
+LEAST_WORTH_PLAYING = 100
 """In plies, where play can be endless."""
 
 
@@ -88,7 +88,11 @@ class OwnGame(Rules):
     @property
     def longest(self) -> int:
         graph = self.graph()
-        return max(4 * graph.depth, _LEAST_WORTH_PLAYING) if graph.cyclic else graph.depth
+        return max(4 * graph.depth, LEAST_WORTH_PLAYING) if graph.cyclic else graph.depth
+
+    @property
+    def may_be_endless(self) -> bool:
+        return self.graph().cyclic
 
     def count_actions(self) -> int:
         return len(self.graph().all_moves)
@@ -112,8 +116,8 @@ class OwnGame(Rules):
 
     def __reduce__(self) -> Any:
         if self._recipe is None and isinstance(self.source, ModuleType):
-            return _from_module, (self.source.__name__,)
-        return self._recipe or (OwnGame, (self.source, self.name))
+            return _from_module, (type(self), self.source.__name__)
+        return self._recipe or (type(self), (self.source, self.name))
 
     def __str__(self) -> str:
         return self.name
@@ -132,10 +136,10 @@ class OwnGame(Rules):
         if not hasattr(self.source, "show"):
             return self.text(state) if " at 0x" in str(state) else str(state)
         try:
-            shown = self.source.show(state)
+            shown = self.source.show(self.state_of(state))
         except Exception as error:
             problem = describe_failure(error)
-            raise InputError(f"in {self}, show({written(state)}) raised {problem}") from error
+            raise InputError(f"in {self}, show({self.text(state)}) raised {problem}") from error
         if shown is None:
             raise InputError(f"in {self}, show returned None; return the text, and do not print it")
         return str(shown)
@@ -186,16 +190,8 @@ class OwnGame(Rules):
 
     def read_state(self, text: str) -> State:
         """A state as it prints; or `start`, and then perhaps moves, parted by semicolons."""
-        first, *played = (part.strip() for part in text.split(";"))
-        if first.lower() == "start":
-            state = self.start
-            for name in filter(None, played):
-                ways = str, repr, self.move_name
-                legal = {_loosely(way(move)): move for way in ways for move in self.moves(state)}
-                if _loosely(name) not in legal:
-                    raise InputError(self.why_illegal(state, name))
-                state = self.play(state, legal[_loosely(name)])
-            return state
+        if text.split(";")[0].strip().lower() == "start":
+            return self._follow(text)
         wanted = {"".join(each.split()) for each in (text, repr(text))}
         found = [
             each
@@ -205,16 +201,31 @@ class OwnGame(Rules):
         # States may differ only in their spaces.
         found = [each for each in found if text in (written(each), each)] or found
         if len(found) != 1:
-            move = self.move_name(self.moves(self.start)[0])
-            raise InputError(
-                f"no game of {self} reaches the state {text}. Write a state as it prints, such as "
-                f'"{self.text(self.start)}", or the moves to it, such as "start; {move}"'
-            )
+            raise self._no_such_state(text)
         return found[0]
 
+    def _follow(self, text: str) -> State:
+        state, (first, *played) = self.start, (part.strip() for part in text.split(";"))
+        if first.lower() != "start":
+            raise self._no_such_state(text)
+        for name in filter(None, played):
+            ways = str, repr, self.move_name
+            legal = {_loosely(way(move)): move for way in ways for move in self.moves(state)}
+            if _loosely(name) not in legal:
+                raise InputError(self.why_illegal(state, name))
+            state = self.play(state, legal[_loosely(name)])
+        return state
 
-def _from_module(name: str) -> OwnGame:
-    return OwnGame(import_module(name))
+    def _no_such_state(self, text: str) -> InputError:
+        move = self.move_name(self.moves(self.start)[0])
+        return InputError(
+            f"no game of {self} reaches the state {text}. Write a state as it prints, such as "
+            f'"{self.text(self.start)}", or the moves to it, such as "start; {move}"'
+        )
+
+
+def _from_module(kind: type[OwnGame], name: str) -> OwnGame:
+    return kind(import_module(name))
 
 
 def numbered_moves(names: list[str]) -> bool:

@@ -113,8 +113,8 @@ def player_from_bot(bot: Any, name: str = "openspiel", game: GameLike = TIC_TAC_
 def to_state(board: Board) -> Any:
     """OpenSpiel's state for an unfinished board."""
     if spiel := _spiel_rules(board.game):
-        return spiel.replayed(board.state).clone()
+        return spiel.replayed(board.key).clone()
     state = their_game(board.game).new_initial_state()
-    for cell in board.grid.a_way_to(board.state) or ():
+    for cell in board.grid.a_way_to(board.key) or ():
         state.apply_action(board.game.action_of(cell))
     return state

@@ -57,7 +57,9 @@ def explain(
         if isinstance(board, str):
             board = Board.parse(board, found.game)
         elif not isinstance(board, Board) and not isinstance(found.game, Game):
-            board = Board.at(graph := found.game.graph(False), graph.find(board))
+            board = Board(found.game, board)
+            if board.game.enumerable:
+                board.game.graph(False).find(board.key)  # It refuses what no game reaches.
         found.require_turn(board)
         values, truths, chances = (
             found.values(board) or {},
@@ -114,7 +116,7 @@ def true_values(board: Board) -> dict[Move, int]:
     graph = board.game.graph(True)
     return {
         own: passes.sign(board.seat) * int(passes.minimax(graph)[graph.successor[move]])
-        for own, move in graph.moves_from(board.state).items()
+        for own, move in graph.moves_from(board.key).items()
     }
 
 

@@ -24,6 +24,7 @@ class PlayedGames:
     """The moves of each game."""
     outcomes: Ints
     """What each game paid X."""
+    cut_off: int = 0
 
     def results(self, seat: int) -> Ints:
         """What each game paid `seat`: +1, 0 or -1."""
@@ -88,12 +89,13 @@ def play_games(
             for game, move in zip(asked, moves, strict=True):
                 lines[game].append(move)
                 boards[game] = boards[game].play(move)
-    return PlayedGames(lines, np.array([board.outcome for board in boards]))
+    cut_off = sum(not board.finished for board in boards)
+    return PlayedGames(lines, np.array([board.outcome for board in boards]), cut_off)
 
 
 def cut_off_note(game: Rules) -> list[str]:
     """For a report with sampled games."""
-    if not (game.enumerable and game.graph(True).cyclic):
+    if not game.may_be_endless:
         return []
     return [f"A sampled game counts as a draw after {max(game.longest, MOST_PLIES):,} moves."]
 

@@ -24,13 +24,17 @@ from selfplay.judging.sampling import (
 )
 from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, proof_budget, prove
 from selfplay.patterns.tables import PatternTables
+from selfplay.players.agent import Record
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.greedy import PatternPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
+from selfplay.players.mcts import MctsPlayer
 from selfplay.players.player import Player, graph_for, is_exact
 from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
+_NO_MATCH = 0.9
+"""The share of wins from which games against random say little."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,10 @@ class SeatReport:
     """There, how many positions the search for each proof could visit."""
     different_games: int | None = None
     """If the odds are sampled: how many of the games differed."""
+    cut_off: int | None = None
+    """And how many had not ended when play was stopped. They count as draws."""
+    against_mcts: Record | None = None
+    """In a large game, once random is no match for an agent: its games against `mcts`."""
 
 
 def seat_as_json(report: SeatReport | None, game: Rules) -> dict[str, object] | None:
@@ -189,6 +197,8 @@ def judge_seat(
         claims = _proved(player, seat)
     elif isinstance(player, PatternPlayer):
         claims = _proved_by_search(player.tables, seat)
+        if opponent.name == "random" and played.odds(seat)[0] >= _NO_MATCH:
+            claims = claims | {"against_mcts": _against_mcts(player, seat, random, openings)}
     else:  # After a random opening, a loss may be no fault of the player's.
         whole_games = play_games(x, o, -(-games // 4), random) if openings else played
         claims = _refuted(player.game, seat, whole_games)
@@ -202,10 +212,18 @@ def judge_seat(
         exact=False,
         games=games,
         different_games=played.different,
+        cut_off=played.cut_off,
         interval=share_interval(win, games),
         loss_interval=share_interval(loss, games),
         **claims,
     )
+
+
+def _against_mcts(player: Player, seat: int, random: np.random.Generator, openings: int) -> Record:
+    mcts = MctsPlayer(player.game)
+    x, o = (player, mcts) if seat == X else (mcts, player)
+    results = play_games(x, o, min(mcts.most_games, 50), random, openings).results(seat)
+    return Record(*(int(np.sum(results == each)) for each in (1, 0, -1)))
 
 
 def _proved(player: Player, seat: int) -> dict[str, Any]:
@@ -216,7 +234,7 @@ def _proved(player: Player, seat: int) -> dict[str, Any]:
     value = game_value(player.game, seat)
     board, moves = Board(graph.game), []
     for move in line:
-        moves.append(graph.move_on(board.state, move))
+        moves.append(graph.move_on(board.key, move))
         board = board.play(moves[-1])
     achieves_value = worst >= value
     return {

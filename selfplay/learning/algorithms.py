@@ -11,10 +11,10 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.jit import compile_cached, vectorising
+from selfplay.compiling import Compiler, fingerprint, why_not_compiled
 from selfplay.learning import exploration, targets
 from selfplay.learning.catalogue import ALGORITHMS, EXPLORATIONS, Recipe
 from selfplay.learning.exploration import Choice
-from selfplay.learning.own_code import compile_afresh, fingerprint
 from selfplay.learning.settings import read_setting
 from selfplay.learning.targets import Step
 from selfplay.user_code import is_function_reference, load_function
@@ -68,9 +68,18 @@ def _own_code(function: Any, argument: Any) -> Code:
     function, word = getattr(function, "py_func", function), argument.__name__.lower()
     if not inspect.isfunction(function) or len(inspect.signature(function).parameters) != 1:
         raise InputError(f"a rule is a plain function of one argument: def my_rule({word}): ...")
-    fields = tuple(f"{word}.{name}" for name in argument._fields)
-    with vectorising(False):
-        compiled = compile_afresh(function, signature_for(argument), fields)
+    try:
+        with vectorising(False):
+            compiled = Compiler().copy(function)
+            if compiled is not function:  # As it is under NUMBA_DISABLE_JIT.
+                compiled.compile(signature_for(argument))
+                compiled.disable_compile()
+    except Exception as error:  # Numba's errors have no common base class.
+        fields = ", ".join(f"{word}.{name}" for name in argument._fields)
+        raise InputError(
+            f"rule {function.__name__!r} does not compile: {why_not_compiled(error)}\n"
+            f"A rule may use {fields}, arithmetic, math and NumPy."
+        ) from error
     return Code(argument, compiled, function.__name__.strip("<>"), fingerprint(function))
 
 
@@ -100,6 +109,10 @@ class Algorithm:
     options: dict[str, Any] = field(default_factory=dict, hash=False)
     """Settings of its own, which override those that a league's members share."""
     exploration: Code = field(default=find_exploration("epsilon-greedy"))
+
+    @property
+    def has_own_code(self) -> bool:
+        return bool(self.rule.fingerprint or self.exploration.fingerprint)
 
     @property
     def identity(self) -> str:

@@ -1,6 +1,5 @@
 """Values that learn: the Python side of the compiled loop."""
 
-import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Lock
@@ -10,8 +9,9 @@ import numpy as np
 
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
-from grid._support.jit import compile_cached, kernel, vectorising
+from grid._support.jit import compile_cached, vectorising
 from selfplay.learning.algorithms import Algorithm, Code, find_exploration, signature_for
+from selfplay.learning.dice import Dice, seed_generators
 from selfplay.learning.exploration import Choice
 from selfplay.learning.listed import TableFeatures
 from selfplay.learning.loop import FaultyChancesError, fill_policy, play_episodes
@@ -28,6 +28,7 @@ from selfplay.learning.loop_state import (
 )
 from selfplay.learning.schedules import parse_schedule
 from selfplay.learning.settings import Settings
+from selfplay.learning.targets import USUAL_RULES
 
 GREEDY = find_exploration("epsilon-greedy")
 """With an ε of 0."""
@@ -65,7 +66,7 @@ class Learner:
         self.algorithm = algorithm
         self.random = np.random.Generator(np.random.SFC64(seed))  # NumPy's fastest generator.
         self._seed = seed
-        self.episodes = 0
+        self.episodes, rule = 0, algorithm.rule.function
         self.settings, exploring = settings, getattr(settings, settings.exploring)
         self.method = LoopSettings(
             parse_schedule("alpha", settings.alpha, settings.episodes),
@@ -78,12 +79,18 @@ class Learner:
             rewards=settings.rewards,
             step_limit=step_limit,
             follows=follows,
+            tables=1 + algorithm.own_tables,
+            usual_rule=USUAL_RULES.index(rule) if rule in USUAL_RULES else -1,
         )
-        tables = 1 + algorithm.own_tables
-        self._notes = Notes(
-            np.zeros((2, step_limit), STEP_NOTES).view(np.recarray),
+        self._most_actions = most_actions
+        self._notes = self._new_notes()
+
+    def _new_notes(self) -> Notes:
+        tables = self.method.tables
+        return Notes(
+            np.zeros((2, self.method.step_limit), STEP_NOTES).view(np.recarray),
             np.zeros(2, np.int64),
-            np.zeros((tables + 2, most_actions)),
+            np.zeros((tables + 2, self._most_actions)),
             np.zeros(tables),
         )
 
@@ -94,17 +101,28 @@ class Learner:
 
         With `greedily`, that method takes the place of its own, and it does not explore.
         """
-        rule, explore = self.algorithm.rule, GREEDY if greedily else self.algorithm.exploration
-        arguments = self.task, self.features, greedily or self.method, self._notes, matches, starts
-        with self._running_own_code():
-            episodes = self.episodes, until
-            _call(play_episodes, [rule, explore], *arguments, self.random, episodes)
-        self.episodes = until
+        state = self.random.bit_generator.state
+        dice, method = Dice(state["state"]["state"]), greedily or self.method
+        episodes = self.episodes, until
+        matches = matches._replace(rivals=matches.rivals.for_one_thread(self.task, dice))
+        self._run(self.task, self.features, method, self._notes, matches, starts, dice, episodes)
+        self.random.bit_generator.state, self.episodes = state, until
+
+    def _run(self, task: Any, features: Any, method: LoopSettings, *more: Any) -> None:
+        explore = self.algorithm.exploration if method is self.method else GREEDY
+        pointers: list[Any] = [self.algorithm.rule, explore]
+        if method.is_usual and isinstance(features, TableFeatures):
+            pointers = [None, None]
+        with self._running_own_code(), np.errstate(over="ignore"):  # Uncompiled, dice overflow.
+            _call(play_episodes, pointers, task, features, method, *more)
+
+    def settle(self) -> None:
+        """Make any changes that have been put off. A table puts off none."""
 
     def seed_own_code(self) -> None:
         """Seed the generators that a user's rule may draw from, on this thread."""
-        if self.algorithm.rule.fingerprint or self.algorithm.exploration.fingerprint:
-            _seed_generators(hash((*self._seed, self.episodes)) % 2**32)
+        if self.algorithm.has_own_code:
+            seed_generators(hash((*self._seed, self.episodes)) % 2**32)
 
     def policy(self, moves: int, exploring: bool) -> Floats:
         """The chance of each of the first `moves` moves of a graph: greedy, or while exploring."""
@@ -145,7 +163,7 @@ class Learner:
                 "bound. At the end of an episode, discount is 0 and next_values is [0]"
             ) from None
         except Exception as error:
-            if not own:
+            if not own or isinstance(error, InputError):
                 raise
             raise InputError(
                 f"rule {' or '.join(own)} raised {type(error).__name__}: {error}. Its arrays hold "
@@ -161,7 +179,7 @@ def heeds_visits(explore: Code) -> bool:
 
     def chances(values: Floats, visits: Floats, seed: int) -> bytes:
         choice = Choice(values.copy(), visits, 0.3, np.zeros(len(values)))
-        _seed_generators(seed)
+        seed_generators(seed)
         with suppress(Exception):  # The run itself will report a rule that fails.
             explore.compiled(choice)
         return choice.chances.tobytes()
@@ -175,35 +193,39 @@ def heeds_visits(explore: Code) -> bool:
     return False
 
 
-@kernel
-def _seed_generators(seed: int) -> None:
-    """Numba keeps these for each thread."""
-    np.random.seed(seed)  # noqa: NPY002
-    random.seed(seed)
-
-
 _compiled: dict[object, Any] = {}
 _compiling = Lock()
 
 
 def _call(
-    function: Callable[..., None], pointers: list[Code], task: Any, features: Any, *more: Any
+    function: Callable[..., None], pointers: list[Any], task: Any, features: Any, *more: Any
 ) -> None:
-    """Call `function`, which is compiled once for each kind of task and features.
+    """Call `function`, which is compiled once for each kind of task, features and rivals.
 
     Its first arguments are declared as pointers, so that it need not be compiled for each rule.
     """
-    kind = function, type(task), type(features)
+    kind = function, _kind_of((*pointers, task, features, *more))
     with _compiling:
         if kind not in _compiled:
             import numba
 
-            types = [numba.types.FunctionType(signature_for(code.argument)) for code in pointers]
+            types = [_pointer_to(code) if code else numba.none for code in pointers]
             types += map(numba.typeof, (task, features, *more))
             # A table's loops run over a few actions, and vector instructions only slow those.
             with vectorising(not isinstance(features, TableFeatures)):
                 _compiled[kind] = compile_cached(
                     function, numba.void(*types), no_cfunc_wrapper=True
                 )
-        rules = [code.compiled for code in pointers]
+        rules = [code and code.compiled for code in pointers]
     _compiled[kind](*rules, task, features, *more)
+
+
+def _kind_of(thing: Any) -> object:
+    """Its class, and those of all within it."""
+    return (type(thing), *map(_kind_of, thing)) if isinstance(thing, tuple) else type(thing)
+
+
+def _pointer_to(code: Code) -> Any:
+    import numba
+
+    return numba.types.FunctionType(signature_for(code.argument))

@@ -6,7 +6,7 @@ numbers. Index arrays are unsigned, which spares the compiled code its tests for
 What is read from them is widened to int64, so that arithmetic on it cannot wrap.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class GraphTask(NamedTuple):
     seat: Ints
     successor: Ints
     reward: Floats
-    """What each move pays seat 0."""
+    """What each move pays seat 0. Empty for a game, which pays only at its end."""
     ending: Ints
     """For each final state: +1 if seat 0 has won, -1 if it has lost, else 0."""
 
@@ -42,7 +42,7 @@ class GraphTask(NamedTuple):
 
     def play(self, state: int, move: int) -> tuple[int, float]:
         """The next state, and the reward."""
-        return int(np.int64(self.successor[move])), self.reward[move]
+        return int(np.int64(self.successor[move])), self.reward[move] if len(self.reward) else 0.0
 
     def result(self, state: int) -> int:
         return int(np.int64(self.ending[state]))
@@ -71,6 +71,10 @@ class Policies(NamedTuple):
             for action in range(len(chances)):
                 chances[action] = self.fixed[row - len(self.greedy), first + action]
 
+    def for_one_thread(self, task: Any, dice: Any) -> "Policies":
+        """These need no working space."""
+        return self
+
 
 @compiled_methods
 class TableFeatures(NamedTuple):
@@ -90,11 +94,18 @@ class TableFeatures(NamedTuple):
         for action in range(len(values)):
             values[action] = self.weights[table, self.slot[first + action]]
 
-    def add(self, table: int, state: int, move: int, change: float) -> None:
-        self.weights[table, self.slot[move]] += change
+    def begin_episode(self, number: int, alpha: float) -> None:
+        """Features that put off their changes are told of each episode..."""
 
-    def end_episode(self) -> None:
-        """Features may put off what they are told to add until now. A table does not."""
+    def take(self, step: Any, seat: int, values: Floats, were_read: bool) -> None:
+        """...and of each step, with the move's value in each table, if those `were_read`."""
+
+    def entry(self, table: int, step: Any) -> float:
+        """The value of the step's move."""
+        return float(self.weights[table, self.slot[step.move]])
+
+    def add(self, table: int, step: Any, change: float) -> None:
+        self.weights[table, self.slot[step.move]] += change
 
     def count_visits(self, move: int, more: int) -> int:
         """Add `more` to the move's visits, and return them."""

@@ -39,6 +39,28 @@ class LoopSettings(NamedTuple):
     """An episode is cut off once the learner has taken this many steps in one seat."""
     follows: int
     """LEARNER if it chooses for itself, or else the rival whose policy it follows."""
+    tables: int
+    """Q, and the algorithm's own."""
+    usual_rule: int
+    """Its rule's place in `USUAL_RULES`, or -1."""
+
+    @property
+    def is_usual(self) -> bool:
+        """One step at a time, by a usual rule, and ε-greedy."""
+        one_step = self.n == 1 and self.lam == 0 and self.usual_rule >= 0
+        return one_step and self.is_epsilon_greedy and self.follows == LEARNER
+
+
+@inlined
+def spelled_out(method: LoopSettings, rule: Any) -> LoopSettings:
+    """A method that `is_usual` comes with no `rule`, and the loop is compiled apart for it. Told
+    these constants, the compiler leaves out all that n steps, traces and own tables need."""
+    if rule is not None:
+        return method
+    alpha, exploring, gamma, _, _, _, _, rewards, limit, _, _, usual_rule = method
+    return LoopSettings(
+        alpha, exploring, gamma, 1, 0.0, False, True, rewards, limit, LEARNER, 1, usual_rule
+    )
 
 
 class Matches(NamedTuple):
@@ -90,8 +112,8 @@ class Notes(NamedTuple):
 class LearnerNow(NamedTuple):
     """A learner during one episode."""
 
-    rule: Callable[[Step], float]
-    explore: Callable[[Choice], None]
+    rule: Callable[[Step], float] | None
+    explore: Callable[[Choice], None] | None
     features: Any
     method: LoopSettings
     notes: Notes

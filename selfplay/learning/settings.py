@@ -169,7 +169,7 @@ class Settings:
         needs=("board", "table", "both seats"))
     patterns: int = setting(
         0, Topic.VALUES,
-        int, "N", "Learn N pattern tables, not one whole table. Default: above 16 cells.",
+        int, "N", "Learn N pattern tables, not one whole table. Default: in large games.",
         _whole(0, MOST_PATTERNS), ("board", "cells"))
     opening_share: float = setting(
         1.0, Topic.OPPONENTS,

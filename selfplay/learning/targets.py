@@ -57,6 +57,10 @@ def expected_sarsa(step: Step) -> float:
     return step.reward + step.discount * expected
 
 
+USUAL_RULES = sarsa, q_learning, expected_sarsa
+"""These are compiled into the loop. It calls any other rule through a pointer."""
+
+
 def own_tables(count: int, start: float | None = None) -> Callable[[Function], Function]:
     """Give a rule `count` tables, filled with `start` or else with the initial value.
 

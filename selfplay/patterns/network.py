@@ -1,191 +1,146 @@
-"""Which cells the patterns look at, and how a board becomes one entry of each pattern's table."""
+"""From a state to one entry of each pattern's table, and from their sum to a move's score.
+
+A pattern's turned and flipped *images* share its table. An image's index is a sum with one term for
+each place, so a move changes only the indices of the images that touch what it changes. Weights are
+whole numbers. Their sums are exact in any order, so turned boards tie exactly.
+"""
 
 import math
-import random
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
+from grid._support.errors import InputError
 from grid._support.jit import inlined, kernel
-from selfplay.engine.bit_rules import BitRules, count_cells, first_cell
+from selfplay.engine.compiled import DRAWN, CompiledGame, copy_state
 from selfplay.engine.k_in_a_row import Game
-
-Shape: TypeAlias = tuple[int, ...]
-
-MOST_PATTERN_CELLS = 9
-"""Each cell triples a pattern's table."""
-_GROWN_CELLS = 8
-
-
-@lru_cache(maxsize=8)
-def choose_shapes(game: Game, count: int) -> tuple[Shape, ...]:
-    """The first `count` shapes that are not turns or flips of each other; fewer on a tiny board.
-
-    A checkpoint holds only the count, so a change to what is chosen needs a migration.
-    """
-    images = game.symmetries().T.tolist()
-    chosen: dict[Shape, None] = {}
-    for cells in _candidates(game, tries=50 * count):
-        chosen[min(tuple(sorted(image[cell] for cell in cells)) for image in images)] = None
-        if len(chosen) == count:
-            break
-    return tuple(chosen)
-
-
-def _candidates(game: Game, tries: int) -> Iterator[set[int]]:
-    """Without gravity, lines and pairs of lines that cross, which is where forks are made.
-    Then lines grown by a few neighbours: under gravity, what lies around a line decides it."""
-    chance = random.Random(0)
-    lines = [
-        set(line[start : start + MOST_PATTERN_CELLS])
-        for line in game.lines
-        for start in range(max(1, game.k - MOST_PATTERN_CELLS + 1))
-    ]
-    if not game.gravity:
-        yield from lines
-        pairs = [one | other for one, other in combinations(lines, 2) if one & other]
-        pairs = [cells for cells in pairs if len(cells) <= MOST_PATTERN_CELLS]
-        yield from (cells for cells in pairs if len(cells) == game.k + 1)
-        yield from sorted(pairs, key=lambda _: chance.random())
-    for _ in range(tries // len(lines) + 1):
-        for line in sorted(lines, key=lambda _: chance.random()):
-            yield _grown(game, line, chance)
-
-
-def _grown(game: Game, line: set[int], chance: random.Random) -> set[int]:
-    cells = set(line)
-    while len(cells) < min(_GROWN_CELLS, game.cells):
-        row, column = divmod(sorted(cells)[int(chance.random() * len(cells))], game.columns)
-        row, column = row + int(chance.random() * 3) - 1, column + int(chance.random() * 3) - 1
-        if 0 <= row < game.rows and 0 <= column < game.columns:
-            cells.add(row * game.columns + column)
-    return cells
-
-
-# From a board to one entry of each pattern's table, and from their sum to a move's score. A
-# pattern's turned and flipped *images* share its table. An image's index is a sum with one term for
-# each mark, so a move changes only the indices of the images that touch its cell. Weights are whole
-# numbers. Their sums are exact in any order, so turned boards tie exactly.
-
+from selfplay.patterns.shapes import MOST_WEIGHTS, Shape, numbering
 
 UNIT = 1 << 20
 """The weight that stands for 1."""
 
 
 class Network(NamedTuple):
-    rules: BitRules
+    rules: Any
     terms: Ints
-    """By seat, cell and image: what that seat's mark on that cell adds to that image's index."""
+    """By place and image: what each step of that place's digit adds to that image's index."""
     first_touch: Ints
-    """Cell `c` changes the images `touched[first_touch[c] : first_touch[c + 1]]`..."""
+    """Place `p` changes the images `touched[first_touch[p] : first_touch[p + 1]]`..."""
     touched: Ints
     touch_terms: Ints
-    """...by these terms, by seat."""
+    """...by these terms."""
     indices: Ints
-    """Working space: each image's index into the weights..."""
+    """Working space, as is all that follows: each image's index into the weights..."""
     shown: Ints
-    """...for the board with these marks of X and of O..."""
+    """...for this state..."""
     held: Ints
     """...and the weight at that index."""
+    shift: Ints
+    """How far a move takes each index."""
+    places: Ints
+    steps: Ints
 
-    def for_one_thread(self) -> "Network":
+    def for_one_thread(self, rules: Any) -> "Network":
         """The same, with working space of its own."""
-        return self._replace(
-            indices=self.indices.copy(), shown=self.shown.copy(), held=self.held.copy()
-        )
+        shared = Network._fields.index("indices")
+        return Network(rules, *self[1:shared], *(each.copy() for each in self[shared:]))
 
 
 @inlined
-def look_at(network: Network, x_marks: int, o_marks: int) -> None:
-    """Bring the indices up to date. The last board is seldom more than a few marks away."""
-    indices = network.indices
-    for seat, marks in enumerate((x_marks, o_marks)):
-        changed = marks ^ network.shown[seat]
-        network.shown[seat] = marks
-        while changed:
-            cell = first_cell(changed)
-            changed &= changed - 1
-            terms, direction = network.terms[seat, cell], np.int32(1 if marks >> cell & 1 else -1)
-            for image in range(len(terms)):
-                indices[image] += direction * terms[image]
+def look_at(network: Network, state: Ints) -> None:
+    """Bring the indices up to date. The last state is seldom more than a few moves away."""
+    indices, places, steps = network.indices, network.places, network.steps
+    for change in range(network.rules.differences(network.shown, state, places, steps)):
+        terms, step = network.terms[places[change]], np.int32(steps[change])
+        for image in range(len(terms)):
+            indices[image] += step * terms[image]
+    copy_state(state, network.shown)
 
 
 @kernel
-def score_moves(
-    network: Network, weights: Ints, x_marks: int, o_marks: int, cells: Ints, scores: Floats
-) -> None:
-    """The sum for the board after each move, to the mover. `weights` are by seat and index.
+def score_moves(network: Network, weights: Ints, state: Ints, moves: Ints, scores: Floats) -> None:
+    """The sum for the state after each move, to the mover. `weights` are by seat and index.
 
-    The rules say what a move that makes a line is worth, so that is not learned: it scores ±∞.
+    The rules say what a move that ends the game is worth, so that is not learned.
     """
-    rules, seat = network.rules, count_cells(x_marks | o_marks) & 1
-    making_a_line = rules.completing_cells(o_marks if seat else x_marks)
-    look_at(network, x_marks, o_marks)
-    indices, held, touched = network.indices, network.held, network.touched
-    own_weights, terms, before = weights[seat], network.touch_terms[seat], 0
+    rules, indices, held = network.rules, network.indices, network.held
+    look_at(network, state)
+    own_weights, before = weights[rules.seat_of(state)], 0
     for image in range(len(indices)):
         held[image] = own_weights[np.uint32(indices[image])]
         before += held[image]
     for action in range(len(scores)):
-        cell, total = cells[action], before
-        for touch in range(
-            np.uint64(network.first_touch[cell]), np.uint64(network.first_touch[cell + 1])
-        ):
+        changed = rules.changes(state, moves[action], network.places, network.steps)
+        scores[action] = (before + _gain(network, own_weights, changed)) / UNIT
+    rules.mark_endings(state, moves, scores)
+
+
+@inlined
+def _gain(network: Network, weights: Ints, changed: int) -> int:
+    """How much the sum rises, once the first `changed` of the network's places take their steps."""
+    indices, held, shift, gain = network.indices, network.held, network.shift, 0
+    touched, terms = network.touched, network.touch_terms
+    if changed == 1:  # No image is touched twice, so one pass will do.
+        for touch in _touches(network, 0):
             image = touched[touch]
-            total += own_weights[np.uint32(indices[image] + terms[touch])] - held[image]
-        scores[action] = rules.line_pays * math.inf if making_a_line >> cell & 1 else total / UNIT
+            gain += weights[np.uint32(indices[image] + network.steps[0] * terms[touch])]
+            gain -= held[image]
+        return gain
+    for change in range(changed):
+        for touch in _touches(network, change):
+            shift[touched[touch]] += network.steps[change] * terms[touch]
+    for change in range(changed):
+        for touch in _touches(network, change):
+            image = touched[touch]
+            gain += weights[np.uint32(indices[image] + shift[image])] - held[image]
+            shift[image] = 0  # Met again, this image gains nothing.
+    return gain
+
+
+@inlined
+def _touches(network: Network, change: int) -> range:
+    place = network.places[change]
+    return range(np.uint64(network.first_touch[place]), np.uint64(network.first_touch[place + 1]))
+
+
+@inlined
+def value_of(score: float, rewards: tuple[float, float, float]) -> float:
+    """The score through tanh, stretched from a loss to a win. Only ±∞ reaches those."""
+    win, draw, loss = rewards
+    if math.isinf(score) or score == DRAWN:
+        return draw if score == DRAWN else win if score > 0 else loss
+    score = min(max(score, -15.0), 15.0)
+    return loss + (win - loss) / (1 + math.exp(-2 * score))  # (1 + tanh) / 2, but quicker.
 
 
 @lru_cache(maxsize=8)
-def lay_out(game: Game, shapes: tuple[Shape, ...], symmetric: bool) -> tuple[Network, int]:
+def lay_out(game: CompiledGame, shapes: tuple[Shape, ...], symmetric: bool) -> tuple[Network, int]:
     """The network, to be copied with `for_one_thread`, and how many weights each seat has."""
     images = game.symmetries(symmetric).T
-    by_shape = np.zeros((2, game.cells, len(shapes), len(images)), np.int32)
-    starts, size = [], 0
-    for number, shape in enumerate(shapes):
-        own_terms, entries = _terms_of(game, shape)
-        for turn, image in enumerate(images):
-            by_shape[:, image, number, turn] = own_terms
-        starts += [size] * len(images)
-        size += entries
-    terms = by_shape.reshape(2, game.cells, len(starts))
-    cell, touched = np.nonzero(terms[0])
+    columns, starts, size = [], [], 0
+    for shape in shapes:
+        own_terms, blank, entries = numbering(game, shape)
+        turned = [own_terms[image].ravel() for image in np.argsort(images)]
+        if not isinstance(game, Game):  # Stored weights of k in a row count a repeated image twice.
+            turned = list({terms.tobytes(): terms for terms in turned}.values())
+        columns += turned
+        starts += [size + blank] * len(turned)
+        if (size := size + entries) > MOST_WEIGHTS:
+            raise InputError(f"these patterns would need more than {MOST_WEIGHTS:,} weights a seat")
+    places = numbering(game, ()).terms.size
+    terms = np.ascontiguousarray(np.array(columns, np.int32).reshape(len(starts), places).T)
+    place, touched = np.nonzero(terms)
     network = Network(
-        game.rules,
+        None,
         terms,
-        np.searchsorted(cell, np.arange(game.cells + 1)).astype(np.uint32),
+        np.searchsorted(place, np.arange(places + 1)).astype(np.uint32),
         touched.astype(np.uint32),
-        np.ascontiguousarray(terms[:, cell, touched]),
+        terms[place, touched],
         np.array(starts, np.int32),
-        np.zeros(2, np.int64),
-        np.zeros(len(starts), np.int32),
+        np.zeros_like(game.words(game.start)),
+        *np.zeros((2, len(starts)), np.int32),
+        *np.zeros((2, places), np.int64),
     )
     return network, size
-
-
-def _terms_of(game: Game, shape: Shape) -> tuple[Ints, int]:
-    """What each seat's mark on each cell adds to the pattern's index; and the size of its table.
-
-    The index has a digit for each cell: 0 for free, 1 for X, 2 for O. Under gravity it has a digit
-    for each *stack* of cells instead, since a stack of m fills from below and can look only 2ᵐ⁺¹
-    ways: 0 until the cell under it is taken, then 1 + Σ mark × 2^height.
-    """
-    terms, size = np.zeros((2, game.cells), np.int32), 1
-    for cell in shape:
-        under = cell + game.columns
-        if not game.gravity:
-            terms[:, cell] = size, 2 * size
-            size *= 3
-        elif under not in shape:  # The foot of a stack.
-            raised, height = under < game.cells, 0
-            if raised:
-                terms[:, under] += size
-            while (above := cell - height * game.columns) in shape:
-                terms[:, above] += np.array([1, 2], np.int32) * size << height
-                height += 1
-            size *= (2 << height) - 1 + raised
-    return terms, size

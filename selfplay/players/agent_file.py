@@ -8,12 +8,12 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.files import PathLike, check_output
-from selfplay.engine.board import Board
 from selfplay.engine.game import SEAT_NAMES, Layout, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.engine.lookup import GameLike, find_game, is_safe_to_open
 from selfplay.learning.settings import MOST_PATTERNS, Settings
-from selfplay.patterns.network import MOST_PATTERN_CELLS, lay_out
+from selfplay.patterns.network import lay_out
+from selfplay.patterns.shapes import MOST_PATTERN_CELLS
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import (
     MEASURES,
@@ -53,11 +53,11 @@ def save(agent: Agent, path: PathLike, force: bool = False) -> None:
         arrays |= {"keys": agent.table.keys, "values": agent.table.values}
         arrays |= {} if agent.visits is None else {"visits": agent.visits}
     elif isinstance(agent, PatternAgent):
-        version, header["shapes"] = PATTERN_VERSION, agent.tables.shapes
+        version, header["shapes"] = max(version, PATTERN_VERSION), agent.tables.shapes
         arrays["weights"] = agent.tables.weights
     path = check_output(path, force, ".npz")
     write_archive(
-        path, "agent", version, header, arrays.items(), force, compress=version == PATTERN_VERSION
+        path, "agent", version, header, arrays.items(), force, compress="shapes" in header
     )
 
 
@@ -73,8 +73,8 @@ def load(path: PathLike, game: GameLike | None = None) -> Agent:
         training, history = _read_training(archive.header["training"]), _read_history(archive)
         if training.settings.final_sweep and "sweep" not in archive.header["training"]:
             training, history = _with_sweep_set_apart(rules, seats, training, history)
-        if archive.header["version"] == PATTERN_VERSION:
-            tables = _read_patterns(archive, Board(rules).grid, training.settings)
+        if "shapes" in archive.header:
+            tables = _read_patterns(archive, rules, training.settings)
             return PatternAgent(path.stem, tables, seats, training, history)
         table, visits = _read_table(archive, rules, training.settings), None
         if archive.has("visits"):
@@ -142,12 +142,12 @@ def _with_sweep_set_apart(
     ), history
 
 
-def _read_patterns(archive: Archive, game: Game, settings: Settings) -> PatternTables:
+def _read_patterns(archive: Archive, game: Any, settings: Settings) -> PatternTables:
     shapes = tuple(map(tuple, archive.header["shapes"]))
-    if len(shapes) > MOST_PATTERNS or not all(
-        len(set(shape) & set(range(game.cells))) == len(shape) <= MOST_PATTERN_CELLS
-        for shape in shapes
-    ):
+    places, longest = set(range(len(game.symmetries()))), len(game.symmetries())
+    if isinstance(game, Game):
+        longest = MOST_PATTERN_CELLS * (len(shapes) <= MOST_PATTERNS)
+    if not all(len(set(shape) & places) == len(shape) <= longest for shape in shapes):
         raise ValueError(f"its patterns are not those of game {game}")
     _, slots = lay_out(game, shapes, bool(settings.symmetry))
     weights = archive.array("weights", np.int32, 2 * slots).reshape(2, slots)

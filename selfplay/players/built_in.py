@@ -39,7 +39,7 @@ class BuiltInPlayer(Player):
         if self.name == "minimax":
             return super().probabilities(board)
         legal = board.legal_moves
-        chosen = board.game.obvious_moves(board.state) if self.name == "heuristic" else legal
+        chosen = board.game.obvious_moves(board.key) if self.name == "heuristic" else legal
         return evenly_among_best({move: move in chosen for move in legal})
 
     @cached_property

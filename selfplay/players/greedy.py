@@ -1,6 +1,7 @@
 """The players that are greedy on values: on a whole table, or on pattern tables."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 from weakref import WeakValueDictionary
 
@@ -11,7 +12,7 @@ from grid._support.errors import InputError
 from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Layout, Move
 from selfplay.patterns.tables import PatternTables
-from selfplay.players.player import Player, evenly_among_best
+from selfplay.players.player import Player, draw_move, evenly_among_best
 from selfplay.tables.table import Table, assign_slots
 
 _in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary()
@@ -108,7 +109,14 @@ class PatternPlayer(Player):
         return self.tables.values_on(board)
 
     def probabilities(self, board: Board) -> dict[int, float]:
-        return evenly_among_best(self.tables.scores_on(board))
+        return evenly_among_best(self.tables.scores_on([board])[0])
+
+    def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[Move]:
+        all_chances = map(evenly_among_best, self.tables.scores_on(boards))
+        return [
+            draw_move(chances, chances.values(), luck)
+            for chances, luck in zip(all_chances, random.random(len(boards)).tolist(), strict=True)
+        ]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -24,6 +24,7 @@ from selfplay.players.answers import MoveFunction
 from selfplay.players.built_in import BUILT_IN, BuiltInPlayer
 from selfplay.players.function import FunctionPlayer
 from selfplay.players.function_process import DEFAULT_TIME_LIMIT, ProcessFunction
+from selfplay.players.mcts import MctsPlayer
 from selfplay.players.player import Player, other_rules
 from selfplay.players.saved_table import read_player
 from selfplay.players.search_player import SearchPlayer
@@ -34,15 +35,18 @@ TableLike: TypeAlias = Mapping[Any, Any] | list[Any] | np.ndarray[Any, Any]
 PlayerLike: TypeAlias = Player | PathLike | MoveFunction | TableLike
 
 _KINDS = (
-    f"a player is {', '.join(BUILT_IN)}, an agent file, a table, file.py:function or search:PLAYER"
+    f"a player is {', '.join(BUILT_IN)}, mcts, an agent file, a table, file.py:function or "
+    "search:PLAYER"
 )
 _AGENT_SUFFIXES = (".npz", ".checkpoint")
+_MCTS = re.compile(r"mcts(@(?P<simulations>\d{1,12}))?", re.IGNORECASE)
 _SEARCH = re.compile(r"search(@(?P<positions>\d{1,12}))?:(?P<player>.+)", re.IGNORECASE | re.DOTALL)
 
 
 class Kind(Enum):
     READY = auto()
     BUILT_IN = auto()
+    MCTS = auto()
     AGENT_FILE = auto()
     TABLE = auto()
     FUNCTION = auto()
@@ -70,6 +74,8 @@ class Candidate:
         player: Player = self.loaded(game).source
         if self.kind is Kind.BUILT_IN:
             player = BuiltInPlayer(self.source, game)
+        elif self.kind is Kind.MCTS:
+            player = MctsPlayer(game, self.source)
         elif self.kind is Kind.TABLE:
             player = read_player(self.source, game, options)
         elif self.kind is Kind.FUNCTION:
@@ -101,6 +107,8 @@ def parse_player(player: object) -> Candidate:
         return replace(guide, searches=(*guide.searches, int(positions) if positions else None))
     if text.lower() in BUILT_IN:
         return Candidate(Kind.BUILT_IN, text.lower())
+    if isinstance(player, str) and (mcts := _MCTS.fullmatch(text)):
+        return Candidate(Kind.MCTS, mcts["simulations"] and int(mcts["simulations"]))
     if is_function_reference(text):
         return Candidate(Kind.FUNCTION_FILE, text)
     if not Path(text).is_file():
@@ -133,8 +141,8 @@ def find_player(
     misere: bool = False,
     **options: Unpack[PlayerKeywords],
 ) -> Player:
-    """The player for `random`, `heuristic`, `minimax`, an agent file, a table, a function or
-    `file.py:function`. An agent brings its own game; the others play `game`, or 3x3x3.
+    """The player for `random`, `heuristic`, `minimax`, `mcts`, an agent file, a table, a function
+    or `file.py:function`. An agent brings its own game; the others play `game`, or 3x3x3.
 
     A `file.py:function` gets `time_limit` seconds to load and for each answer: 5 by default.
     The other options are for tables, which may be files, dicts or arrays.

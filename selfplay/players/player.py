@@ -54,7 +54,7 @@ class Player(ABC):
         """The chance of each legal move."""
         graph = board.game.graph(self.symmetric)
         policy = self.policy(graph)
-        return {own: float(policy[move]) for own, move in graph.moves_from(board.state).items()}
+        return {own: float(policy[move]) for own, move in graph.moves_from(board.key).items()}
 
     def values(self, board: Board) -> dict[Move, float] | None:
         """What the player thinks each legal move is worth, if it keeps values."""

@@ -4,6 +4,7 @@ from grid._support.arrays import Floats
 from grid._support.errors import InputError, require_whole
 from selfplay.engine import passes
 from selfplay.engine.board import Board
+from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Graph, Move
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.patterns.tables import PatternTables
@@ -21,7 +22,8 @@ def tables_to_search_with(player: Player) -> PatternTables:
         player = player.guide
     if isinstance(player, PatternPlayer):
         return player.tables
-    return PatternTables.blank(Board(player.game).grid)
+    assert isinstance(player.game, CompiledGame)
+    return PatternTables.blank(player.game)
 
 
 class SearchPlayer(Player):
@@ -72,5 +74,5 @@ class SearchPlayer(Player):
     def probabilities(self, board: Board) -> dict[Move, float]:
         if self.game.enumerable:
             return super().probabilities(board)
-        best = analyse(self.tables, board, self.positions).cell
-        return {cell: float(cell == best) for cell in board.legal_moves}
+        best = analyse(self.tables, board, self.positions).move
+        return {move: float(move == best) for move in board.legal_moves}

@@ -7,6 +7,7 @@ from typing import Any
 from grid._support.shown import Row
 from grid._support.words import counted, listing
 from selfplay.judging.verdicts import Evaluation, SeatReport, seat_as_json
+from selfplay.players.mcts import USUAL_SIMULATIONS
 from selfplay.show import screen
 from selfplay.show.boards import fits_in_a_row, show_game
 from selfplay.show.screen import MOST_NAME, Report, ReportView, count, define, percent, say
@@ -28,6 +29,9 @@ def add_verdict(report: Report, result: Evaluation) -> None:
     report.add_gap()
     report.add(say, f"{_odds_title(result)}:")
     report.add(_show_figures if report.details else _show_odds, result)
+    if records := {s: each.against_mcts for s, each in result.seats.items() if each.against_mcts}:
+        scores = [f"{'-'.join(map(str, each))} as {'XO'[seat]}" for seat, each in records.items()]
+        report.add(say, f"Won-drawn-lost against mcts@{USUAL_SIMULATIONS}: {listing(scores)}.")
     lost = [seat for seat, figures in result.seats.items() if figures.losing_line]
     drawn = [seat for seat, figures in result.seats.items() if figures.drawn_line]
     for seat in dict.fromkeys(lost + drawn):  # If there is room for one, it is the loss.
@@ -67,6 +71,8 @@ def _show_variety(result: Evaluation) -> None:
     ]
     if few:
         say(f"The sample repeats itself: it holds {listing(few)}.")
+    if cut_off := sum(figures.cut_off or 0 for figures in result.seats.values()):
+        say(f"The draws include {counted(cut_off, 'game')} that did not end.")
 
 
 def _odds(figures: SeatReport) -> dict[str, str]:
@@ -141,7 +147,7 @@ def _claim(report: SeatReport) -> str:
     if report.unbeatable is None and report.proof_budget:
         return "is not proved unbeatable {seats}: the question " + searched
     proved = "is unbeatable {seats}" + _PROVED
-    unproved = "is not proved unbeatable {seats}, but lost no sampled game from the empty board"
+    unproved = "is not proved unbeatable {seats}, but lost no sampled game from the start"
     claim = proved if report.unbeatable else unproved
     if wins_in_theory and report.achieves_value is False:
         return f"{claim}; but it may only draw, where perfect play wins"

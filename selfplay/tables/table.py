@@ -68,5 +68,5 @@ class Table:
 
     def on(self, board: Board) -> dict[Move, float]:
         """The value of each legal move."""
-        values = self.lookup(board.game.keys_on(board.state, self.layout))
+        values = self.lookup(board.game.keys_on(board.key, self.layout))
         return dict(zip(board.legal_moves, values.tolist(), strict=True))

@@ -7,17 +7,15 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
-from selfplay.engine.board import Board
+from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import SEAT_NAMES, Rules
-from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.listed import TableFeatures
 from selfplay.learning.loop_state import FREE_CHOICE, Starts
 from selfplay.learning.settings import Settings
-from selfplay.patterns.features import PatternFeatures
-from selfplay.patterns.network import Shape, choose_shapes, lay_out
-from selfplay.patterns.tables import PatternTables
+from selfplay.patterns.learner import PatternLearner
+from selfplay.patterns.shapes import Shape, choose_shapes
 from selfplay.players.agent import (
     MEASURES,
     Agent,
@@ -28,6 +26,7 @@ from selfplay.players.agent import (
     Training,
 )
 from selfplay.players.greedy import PatternPlayer
+from selfplay.players.mcts import GraphRules, MctsPlayer, WithMcts
 from selfplay.training.plan import Plan, describe_mix
 from selfplay.training.rounds import sweep_length
 
@@ -48,8 +47,8 @@ class Arena(ABC):
     episodes_at_once = 500_000
     """Ctrl-C waits for the compiled loop to return, so it must never be given long to run."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, workers: int = 1) -> None:
+        self.plan, self.workers = plan, workers
 
     @abstractmethod
     def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
@@ -144,19 +143,22 @@ _SETTLED_ERROR_SIZE = 10
 
 
 class BoardArena(Arena):
-    def __init__(self, plan: Plan, game: Rules) -> None:
-        super().__init__(plan)
+    def __init__(self, plan: Plan, game: Rules, workers: int) -> None:
+        super().__init__(plan, workers)
         self.game = game
+        self.episodes_at_once = max(1, min(self.episodes_at_once, plan.affordable_games(seconds=2)))
 
-    @property
-    def grid(self) -> Game:
-        """Patterns need cells to look at."""
-        return Board(self.game).grid
+    def with_mcts(self, rivals: Any, learning_rows: int, graph: GraphRules | None = None) -> Any:
+        """Only a run that has one needs the search compiled into its loop."""
+        fixed = [p.simulations if isinstance(p, MctsPlayer) else 0 for p in self.plan.fixed_players]
+        simulations = np.array([0] * learning_rows + fixed, np.int64)
+        return WithMcts(rivals, simulations, graph) if any(fixed) else rivals
 
     def shapes(self, settings: Settings) -> tuple[Shape, ...]:
         source = self.plan.start_from
+        assert isinstance(self.game, CompiledGame)
         if source is None:
-            return choose_shapes(self.grid, settings.patterns)
+            return choose_shapes(self.game, settings.patterns, settings.symmetry)
         layout = settings.patterns, settings.symmetry
         if not isinstance(source, PatternPlayer) or layout != (
             len(source.tables.shapes),
@@ -165,36 +167,20 @@ class BoardArena(Arena):
             raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
         return source.tables.shapes
 
-    def new_patterns(
-        self, positions: Any, algorithm: Algorithm, settings: Settings
-    ) -> PatternFeatures:
-        """`positions` has the marks of each state and the cell of each move."""
-        network, slots = lay_out(self.grid, self.shapes(settings), settings.symmetry)
-        size = 1 + algorithm.own_tables, 2, slots
+    def enrol_on_patterns(
+        self, listed: Any, algorithm: Algorithm, settings: Settings, seed: list[int]
+    ) -> PatternLearner:
         if algorithm.own_start is not None:
             raise InputError("on patterns, an algorithm's own tables cannot choose their start")
-        features = PatternFeatures(
-            positions.x_marks,
-            positions.o_marks,
-            positions.cell,
-            network.for_one_thread(),
-            settings.rewards,
-            np.zeros(size, np.int32),
-            np.zeros((*size, 2), np.float32),
-            np.zeros(2, bool),
-            np.zeros((size[0], self.grid.cells)),
-            np.zeros((self.grid.cells, 2), np.int64),
-        )
+        assert isinstance(self.game, CompiledGame)
+        shapes = self.shapes(settings)
+        learner = PatternLearner(self.game, listed, shapes, algorithm, settings, seed, self.workers)
         if source := self.plan.start_from:
+            features = learner.features
             preload(features.weights, algorithm, source.tables.weights)
             # Weights that have been learned count as settled, or the first errors would upset them.
             features.errors[..., 1] = _SETTLED_ERROR_SIZE * (features.weights != 0)
-        return features
-
-    def pattern_tables(self, learner: Learner) -> PatternTables:
-        settings, weights = learner.settings, learner.features.weights[0].copy()
-        shapes = self.shapes(settings)
-        return PatternTables(self.grid, shapes, settings.symmetry, weights, settings.rewards)
+        return learner
 
     def name_measures(self, measure: Floats) -> dict[str, float]:
         return {
@@ -225,5 +211,5 @@ class BoardArena(Arena):
         return self.recorded(learner, training, history)
 
     def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
-        tables = self.pattern_tables(learner)
-        return PatternAgent(training.algo, tables, self.plan.seats, training, history)
+        assert isinstance(learner, PatternLearner)
+        return PatternAgent(training.algo, learner.tables(), self.plan.seats, training, history)

@@ -54,7 +54,7 @@ def _may_keep_traces(run: SettingContext) -> bool:
 
 NEEDS: dict[str, tuple[Callable[[SettingContext], bool], str]] = {
     "board": (lambda run: run.on_board, "it is for board games, and not for worlds"),
-    "cells": (lambda run: run.has_cells, "it is for k in a row, and not for games of your own"),
+    "cells": (lambda run: run.has_cells, "it is for k in a row, and for games too large to list"),
     "league": (lambda run: run.in_league, "it needs --against league"),
     "exploitable": (lambda run: run.in_league or not run.enumerable, "it needs --against league"),
     "both seats": (
@@ -83,10 +83,14 @@ def why_idle(setting: str, run: SettingContext) -> str | None:
 
 
 def uses_patterns(task: Rules | World, wanted: dict[str, Any]) -> bool:
-    return isinstance(task, Game) and (not task.enumerable or bool(wanted.get("patterns")))
+    if isinstance(task, Game) and wanted.get("patterns"):
+        return True
+    return isinstance(task, Rules) and not task.enumerable
 
 
 _NEUTRAL = Settings()
+_USUAL_SECONDS = 60
+"""Against `mcts`, the default episodes are cut to about this."""
 
 
 class SettingsChooser:
@@ -125,6 +129,8 @@ class SettingsChooser:
         wanted = inherited | given
         run = _context(plan, algorithm, rivals, wanted)
         base = self._presets.settings(preset, plan.task, run.patterns)
+        affordable = max(1, plan.affordable_games(_USUAL_SECONDS))
+        base = replace(base, episodes=min(base.episodes, affordable))
         run = run._replace(has_openings=wanted.get("random_openings", base.random_openings) > 0)
         kept = self._presets.recorded_though_idle if run.on_board else ()
         alone = run._replace(rivals=())  # Its defaults do not depend on who else is there.
@@ -172,7 +178,7 @@ def _context(
         algorithm,
         rivals,
         on_board=isinstance(task, Rules),
-        has_cells=isinstance(task, Game),
+        has_cells=isinstance(task, Game) or not enumerable,
         enumerable=enumerable,
         predicting=isinstance(task, World) and task.followed is not None,
         patterns=uses_patterns(task, wanted),

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
+from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import O, X
 from selfplay.learning.learner import Learner
 from selfplay.learning.loop_state import LoopSettings, Matches, Starts
@@ -48,15 +49,17 @@ class LeagueMember:
     """Spent on matchmaking and learning, without compiling or measuring."""
 
 
-def arena_for(plan: Plan) -> Arena:
+def arena_for(plan: Plan, workers: int) -> Arena:
     if isinstance(plan.task, World):
         return WorldArena(plan, plan.task)
-    return (ListedBoard if plan.task.enumerable else LargeBoard)(plan, plan.task)
+    if isinstance(plan.task, CompiledGame) and not plan.task.enumerable:
+        return LargeBoard(plan, plan.task, workers)
+    return ListedBoard(plan, plan.task, workers)
 
 
 class League:
-    def __init__(self, plan: Plan, traced_episode: int | None = None) -> None:
-        self.plan, self.arena = plan, arena_for(plan)
+    def __init__(self, plan: Plan, traced_episode: int | None = None, workers: int = 1) -> None:
+        self.plan, self.arena = plan, arena_for(plan, workers)
         self.round = 0
         self.trace: list[Any] = []
         self._traced_episode = traced_episode
@@ -167,6 +170,7 @@ class League:
                 learner.play(matches, starts, self._traced_episode, method)
                 self.trace = self.arena.describe_last_episode(learner)
             learner.play(matches, starts, pause, method)
+            learner.settle()
 
     def _enrol(self, index: int) -> LeagueMember:
         (algorithm, settings), arena = self.plan.learners[index], self.arena

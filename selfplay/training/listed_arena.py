@@ -15,8 +15,10 @@ from selfplay.learning.learner import Learner
 from selfplay.learning.listed import GraphTask, Policies, TableFeatures
 from selfplay.learning.loop_state import Q, Starts
 from selfplay.learning.settings import Settings
+from selfplay.patterns.learner import PatternLearner
 from selfplay.players.agent import MEASURES, Agent, History, TableAgent, Training
 from selfplay.players.greedy import TablePlayer
+from selfplay.players.mcts import GraphRules, MctsPlayer
 from selfplay.tables.table import Slots, Table, assign_slots
 from selfplay.training.arena import BoardArena, new_table, preload, starts_from
 from selfplay.training.plan import Plan
@@ -31,24 +33,23 @@ _SLOW_TO_MEASURE = 10_000_000
 
 
 class ListedBoard(BoardArena):
-    def __init__(self, plan: Plan, game: Rules) -> None:
-        super().__init__(plan, game)
+    def __init__(self, plan: Plan, game: Rules, workers: int) -> None:
+        super().__init__(plan, game, workers)
         symmetric = [settings.symmetry for _, settings in plan.learners]
         symmetric += [player.symmetric for player in plan.fixed_players]
         self.graph = game.graph(all(symmetric))
         self._fixed = np.empty((len(plan.fixed_players), self.graph.moves), np.float32)
         for row, player in zip(self._fixed, plan.fixed_players, strict=True):
-            row[:] = player.policy(self.graph)
+            row[:] = 0 if isinstance(player, MctsPlayer) else player.policy(self.graph)
 
     def enrol(self, algorithm: Algorithm, settings: Settings, seed: list[int]) -> Learner:
-        features: Any
         if settings.patterns:
-            features = self.new_patterns(self.graph, algorithm, settings)
-        else:
-            slots = self._slots(settings)
-            features = new_table(slots.of_move, len(slots.keys), algorithm, settings)
-            if self.plan.start_from:
-                self._start_from(self.plan.start_from, features, algorithm, settings)
+            listed = self.graph, task_of(self.graph)
+            return self.enrol_on_patterns(listed, algorithm, settings, seed)
+        slots = self._slots(settings)
+        features = new_table(slots.of_move, len(slots.keys), algorithm, settings)
+        if self.plan.start_from:
+            self._start_from(self.plan.start_from, features, algorithm, settings)
         limits = int(self.graph.move_count.max()), self.game.longest
         return Learner(task_of(self.graph), features, algorithm, settings, seed, *limits)
 
@@ -91,8 +92,8 @@ class ListedBoard(BoardArena):
     def new_rows(self, learning: int) -> Ints:
         return np.empty((learning, self.graph.moves), np.uint8)
 
-    def rivals(self, rows: Ints, learner: Learner) -> Policies:
-        return Policies(rows, self._fixed)
+    def rivals(self, rows: Ints, learner: Learner) -> Any:
+        return self.with_mcts(Policies(rows, self._fixed), len(rows), GraphRules.of(self.graph))
 
     def starts(self, learner: Learner, episodes: int) -> Starts:
         return starts_from([0], learner.settings.random_openings, learner.settings.opening_share)
@@ -124,8 +125,8 @@ class ListedBoard(BoardArena):
         return starts_from([0])._replace(listed=listed, listed_share=1.0)
 
     def freeze(self, learner: Learner) -> Floats:
-        if learner.settings.patterns:
-            return self.pattern_tables(learner).policy(self.graph)
+        if isinstance(learner, PatternLearner):
+            return learner.tables().policy(self.graph)
         return self.graph.greedy(learner.features.weights[Q], self._slots(learner.settings).of_move)
 
     def as_row(self, frozen: Floats) -> Ints:
@@ -169,5 +170,4 @@ class ListedBoard(BoardArena):
 @lru_cache(maxsize=2)
 def task_of(graph: Graph) -> GraphTask:
     first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
-    # A game pays only at its end. Zeros that are never written take no memory.
-    return GraphTask(first_move, graph.seat, successor, np.zeros(graph.moves), graph.outcome)
+    return GraphTask(first_move, graph.seat, successor, np.zeros(0), graph.outcome)

@@ -13,6 +13,7 @@ from selfplay.engine.game import Rules
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.settings import Settings
 from selfplay.players.greedy import PatternPlayer
+from selfplay.players.mcts import MctsPlayer
 from selfplay.players.player import Player
 from selfplay.training.world import World
 
@@ -118,6 +119,15 @@ class Plan:
     @property
     def fixed_players(self) -> list[Player]:
         return [each.who for each in self.against if isinstance(each.who, Player)]
+
+    def affordable_games(self, seconds: float) -> int:
+        """About how many games the opponents that search can play in that time."""
+        each_game = sum(
+            (share or 1) / who.games_a_second
+            for who, share in self.against
+            if isinstance(who, MctsPlayer)
+        )
+        return int(float(f"{seconds / max(each_game, 1e-12):.1g}"))
 
     @property
     def notes(self) -> list[str]:

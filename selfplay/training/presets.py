@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from grid._support.errors import InputError
+from selfplay.engine.array_game import ArrayGame
+from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
-from selfplay.learning.settings import MOST_OPENINGS, Settings
-from selfplay.patterns.network import choose_shapes
+from selfplay.learning.settings import MOST_OPENINGS, MOST_PATTERNS, Settings
+from selfplay.patterns.shapes import choose_shapes, own_patterns, usual_count
 from selfplay.patterns.tables import PatternTables
 from selfplay.training.plan import LEAGUE, SELF
 from selfplay.training.rounds import sweep_length
@@ -50,6 +52,8 @@ _PATTERNS = Settings(
 _PLIES = 10_000_000
 """In a game of one's own, if every episode were as long as can be."""
 _LOOKUPS_A_MINUTE = 36e9
+_MINUTES_ON_AN_ARRAY = 3
+"""On one core."""
 _FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
 _MOST_CELLS_TO_REFUTE = 36
 """On larger boards there are too many refutations for fixing them one by one to pay."""
@@ -89,7 +93,7 @@ def _defaults(preset: str, task: Rules | World, patterns: bool) -> Settings:
         base = CONTROL if task.followed is None else PREDICTION
         episodes = min(max(base.episodes, _EPISODES_PER_PAIR * len(task.pairs)), 1_000_000)
         return replace(base, episodes=episodes, gamma=task.gamma)
-    if patterns and isinstance(task, Game):
+    if patterns and isinstance(task, CompiledGame):
         return _for_patterns(preset, task)
     if preset == "strong":
         raise InputError("--preset strong is for patterns; with a whole table, use the default")
@@ -114,26 +118,50 @@ def _for_own_game(game: Rules) -> Settings:
     )
 
 
-def _for_patterns(preset: str, game: Game) -> Settings:
+def _for_patterns(preset: str, game: CompiledGame) -> Settings:
     if preset == "textbook":
-        raise InputError("--preset textbook is for whole tables, on boards of up to 16 cells")
+        raise InputError("--preset textbook is for whole tables, of games that can be listed")
+    usual = _for_array(game) if isinstance(game, ArrayGame) else _for_k_in_a_row(game)
+    if preset == "quick":
+        return replace(usual, episodes=usual.episodes // 4, exploiter=False)
+    return replace(usual, episodes=7 * usual.episodes) if preset == "strong" else usual
+
+
+def _games_a_minute(game: CompiledGame, patterns: int) -> float:
+    tables = PatternTables(game, choose_shapes(game, patterns), True, np.empty(0, np.int32))
+    return _LOOKUPS_A_MINUTE / (tables.lookups_per_position * game.effort.plies)
+
+
+def _for_k_in_a_row(game: Any) -> Settings:
     # Under gravity there are few moves to choose from, and games are long.
     patterns, openings = (70, game.cells // 4) if game.gravity else (40, 4)
     episodes = _GAMES_ON_SMALL_BOARDS
     if not game.enumerable:
-        tables = PatternTables(game, choose_shapes(game, patterns), True, np.empty(0, np.int32))
-        affordable = _LOOKUPS_A_MINUTE / (tables.lookups_per_position * game.cells)
-        episodes = min(max(int(round(affordable, -5)), _FEWEST_GAMES), _MOST_GAMES)
-    usual = replace(
+        affordable = int(round(_games_a_minute(game, patterns), -5))
+        episodes = min(max(affordable, _FEWEST_GAMES), _MOST_GAMES)
+    return replace(
         _PATTERNS,
         episodes=episodes,
         patterns=patterns,
         random_openings=openings,
         exploiter=not game.enumerable and game.cells <= _MOST_CELLS_TO_REFUTE,
     )
-    if preset == "quick":
-        return replace(usual, episodes=episodes // 4, exploiter=False)
-    return replace(usual, episodes=7 * episodes) if preset == "strong" else usual
+
+
+def _for_array(game: ArrayGame) -> Settings:
+    """A move may change much, so values are noisy and α is small. Where play can be endless, a γ
+    below 1 gives a reason to finish."""
+    wanted = MOST_PATTERNS if own_patterns(game) else usual_count(game)
+    patterns = len(choose_shapes(game, wanted))
+    affordable = float(f"{_MINUTES_ON_AN_ARRAY * _games_a_minute(game, patterns):.2g}")
+    return replace(
+        _PATTERNS,
+        episodes=min(max(int(affordable), 1000), _MOST_GAMES),
+        alpha="0.3:0.01",
+        patterns=patterns,
+        random_openings=min(max(game.effort.plies // 6, 2), 20),
+        gamma=0.99 if game.may_be_endless else 1.0,
+    )
 
 
 _SMALL = Settings(1_000_000, "visits:3", 0.01, 1.0, 1, False, True, 6, 1.0, 0.2, 0.2)

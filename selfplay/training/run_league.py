@@ -110,14 +110,14 @@ def run_league(
 
     The run can be resumed until the caller, who may have more to save, leaves the block.
     """
-    workers = min(count_workers(workers), len(plan.learners))
+    workers = count_workers(workers)
 
     def checkpoint(force: bool = True) -> None:
         if destination:
             save_checkpoint(league, storable(options), destination.checkpoint, force)
 
     with deferred_interrupt(progress) as interrupt, thread_pool(workers) as pool:
-        league = League(plan, traced_episode)
+        league = League(plan, traced_episode, workers)
         if destination and destination.resuming:
             restore_checkpoint(league, destination.checkpoint)
         elif destination:

@@ -5,10 +5,10 @@ from typing import Any
 
 from grid import ACTIONS
 from selfplay.engine.board import Board
+from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Graph, Move
-from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.learner import Update
-from selfplay.patterns.features import PlayedOutTask
+from selfplay.patterns.played_out import PlayedOutTask
 from selfplay.training.world import World
 
 
@@ -62,13 +62,16 @@ def trace_in_world(world: World, updates: list[Update]) -> list[TracedStep]:
     ]
 
 
-def trace_played_out(game: Game, task: PlayedOutTask, updates: list[Update]) -> list[TracedUpdate]:
-    played = {}
-    for update in updates:
-        x_marks, o_marks = (
-            int(marks[update.state]) % 2**64 for marks in (task.x_marks, task.o_marks)
+def trace_played_out(
+    game: CompiledGame, task: PlayedOutTask, updates: list[Update]
+) -> list[TracedUpdate]:
+    played = {
+        each.move: (
+            Board(game, game.state_in(task.states[each.state])),
+            int(task.listed[each.move]),
         )
-        played[update.move] = Board(game, (x_marks, o_marks)), int(task.cell[update.move])
+        for each in updates
+    }
     return _on_boards(updates, played)
 
 
@@ -77,7 +80,7 @@ def trace_on_graph(graph: Graph, updates: list[Update]) -> list[TracedUpdate]:
     played, board = {}, None
     for move in sorted(move for move in moves if move is not None):
         board = _continuation(graph, board, graph.position_of(move))
-        played[move] = board, graph.move_on(board.state, move)
+        played[move] = board, graph.move_on(board.key, move)
         board = board.play(played[move][1])
     return _on_boards(updates, played)
 
@@ -97,5 +100,5 @@ def _continuation(graph: Graph, board: Board | None, position: int) -> Board:
     if board is None:
         return Board.at(graph, position)
     candidates = [board, *map(board.play, board.legal_moves)]
-    following = (each for each in candidates if graph.find(each.state) == position)
+    following = (each for each in candidates if graph.find(each.key) == position)
     return next(following, Board.at(graph, position))

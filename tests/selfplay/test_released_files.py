@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import selfplay
+from selfplay.patterns.learner import PatternLearner
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "0.1.0"
 SECOND = RELEASED.with_name("0.2.0")
@@ -87,7 +88,7 @@ def test_a_sweep_reuses_every_finished_run(run, command, folder):
         assert {settings["gamma"] for settings in result["settings"].values()} == {1}
 
 
-@pytest.mark.parametrize("folder", ["table", "swept", "mid-sweep", "patterns", "world"])
+@pytest.mark.parametrize("folder", ["table", "swept", "mid-sweep", "world"])
 def test_a_run_of_the_second_release_resumes_to_the_table_that_it_would_have_had(run, folder):
     assert run(f"selfplay train --resume --out second/{folder}/agent.npz").code == 0
     with (
@@ -98,6 +99,23 @@ def test_a_run_of_the_second_release_resumes_to_the_table_that_it_would_have_had
         assert learned
         for name in learned:
             np.testing.assert_array_equal(now[name], then[name])
+
+
+def test_patterns_of_the_second_release_go_on_from_their_stored_weights(run, monkeypatch):
+    """Games are now played in batches, so the rest of the run is not the one it would have been."""
+    began, play = [], PatternLearner.play
+
+    def watched(self, matches, starts, until, *more):
+        began.extend([(self.episodes, self.features.weights.copy())] * (until > 0))
+        play(self, matches, starts, until, *more)
+
+    monkeypatch.setattr(PatternLearner, "play", watched)
+    assert run("selfplay train --resume --out second/patterns/agent.npz").code == 0
+    now, then = (selfplay.load(f"second/patterns/{name}.npz") for name in ("agent", "whole"))
+    stopped = selfplay.load(SECOND / "patterns" / "agent.npz")
+    assert began[0][0] == stopped.training.episodes > 0
+    np.testing.assert_array_equal(began[0][1][0], stopped.tables.weights)
+    assert now.training.settings == then.training.settings and now.training.finished
 
 
 @pytest.mark.parametrize("folder", ["table", "swept", "patterns"])

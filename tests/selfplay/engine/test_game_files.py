@@ -125,7 +125,7 @@ def test_a_play_that_changes_its_argument():
 
 def test_too_many_positions(monkeypatch):
     monkeypatch.setattr("selfplay.engine.listing.MOST_POSITIONS", 1000)
-    with pytest.raises(InputError, match=r"more than 1,000 positions.*smaller"):
+    with pytest.raises(InputError, match=r"more than 1,000 positions.*NumPy array"):
         selfplay.boards(ThreeMarks)
 
 

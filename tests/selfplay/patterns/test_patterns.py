@@ -8,9 +8,10 @@ import pytest
 import selfplay
 from selfplay import Board, Game
 from selfplay.judging.explaining import true_values
-from selfplay.patterns.network import UNIT, choose_shapes, lay_out, look_at
+from selfplay.patterns.network import UNIT, lay_out, look_at
 from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.patterns.search import analyse
+from selfplay.patterns.shapes import choose_shapes
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.greedy import PatternPlayer
 
@@ -38,9 +39,9 @@ def test_two_views_share_an_entry_exactly_when_they_look_alike(game):
     game = Game.parse(game)
     shapes, images = choose_shapes(game, 12), game.symmetries().T
     network, size = lay_out(game, shapes, True)
-    network, entry_of = network.for_one_thread(), {}
+    network, entry_of = network.for_one_thread(game.compiled()), {}
     for board in random_boards(game, 300):
-        look_at(network, *board.state)
+        look_at(network, game.words(board.state))
         looks = [
             "+" if game.gravity and c in board.legal_moves else m for c, m in enumerate(board.text)
         ]
@@ -61,7 +62,7 @@ def test_a_score_is_the_sum_for_the_afterstate_and_the_rules_decide_a_finished_o
     for board in random_boards(tables.game, 60):
         for cell, value in tables.values_on(board).items():
             after = board.play(cell)
-            look_at(network, *after.state)
+            look_at(network, tables.game.words(after.state))
             total = tables.weights[board.seat, network.indices].sum() / UNIT
             paid = after.outcome * (1 - 2 * board.seat)
             assert value == pytest.approx(paid if after.finished else np.tanh(total))
@@ -106,10 +107,10 @@ def test_the_search_proves_what_minimax_knows_whatever_its_values(game):
         for board in random_boards(game, 80):
             truth = true_values(board)
             best, found = max(truth.values()), analyse(tables, board, 10**6)
-            assert found.result == truth[found.cell] == best
+            assert found.result == truth[found.move] == best
             hasty = analyse(tables, board, 30)
             proved_cheaply += hasty.result is not None
-            assert hasty.result is None or hasty.result == truth[hasty.cell] == best
+            assert hasty.result is None or hasty.result == truth[hasty.move] == best
     assert 20 < proved_cheaply < 160
 
 
@@ -117,9 +118,9 @@ def test_the_last_cell_of_a_full_word_works_like_any_other():
     game = Game.parse("8x8x5")
     board = reduce(Board.play, [59, 0, 60, 1, 62, 2, 63, 10], Board(game))
     player = PatternPlayer("noise", noisy_tables(game), (0, 1))
-    assert player.move(board) == analyse(player.tables, board, 100).cell == 61
+    assert player.move(board) == analyse(player.tables, board, 100).move == 61
     to_block = reduce(Board.play, [59, 58, 60, 1, 62, 2, 61], Board(game))
-    assert analyse(player.tables, to_block, 1000).cell == 63
+    assert analyse(player.tables, to_block, 1000).move == 63
 
 
 @pytest.mark.parametrize("seat", [0, 1])
