@@ -19,6 +19,7 @@ from grid._support.options import (
     Slip,
     Start,
     StepReward,
+    leading_with,
     new_app,
     option,
     output_option,
@@ -70,6 +71,7 @@ Plot = Annotated[
 ]
 
 
+@leading_with("method", "gamma", "trace", "plot")
 def solve(
     map_: Map,
     method: Annotated[
@@ -110,6 +112,7 @@ def solve(
     _report(world, work, sweep, trace, q, out, plot, force, json)
 
 
+@leading_with("policy", "values", "gamma")
 def evaluate(
     map_: Map,
     policy: Annotated[str | None, option(f"{_POLICIES}.", metavar="P")] = None,
@@ -152,6 +155,7 @@ def evaluate(
     _report(world, work, sweep, trace, q, out, plot, force, json)
 
 
+@leading_with("policy", "seed")
 def walk(
     map_: Map,
     policy: Annotated[

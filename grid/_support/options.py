@@ -9,6 +9,7 @@ from typer import BadParameter, Exit, Option, Typer
 from typer.core import TyperCommand, TyperGroup
 
 from grid._support.errors import InputError
+from grid._support.jit import Function
 from grid._support.words import Topic
 
 MAPS = (
@@ -27,6 +28,16 @@ def option(
 
 output_option = partial(option, topic=Topic.OUTPUT)
 world_option = partial(option, topic=Topic.WORLD)
+
+
+def leading_with(*names: str) -> Callable[[Function], Function]:
+    """Put these options first in a command's help."""
+
+    def mark(command: Function) -> Function:
+        vars(command)["main_options"] = names
+        return command
+
+    return mark
 
 
 def _number_or_fraction(text: str) -> float:
@@ -79,11 +90,15 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", "Options", *Topic)}
-        for parameter in self.get_params(ctx):
-            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-            topic = getattr(parameter, "rich_help_panel", None) or usual
-            sections[topic].append(parameter.get_help_record(ctx))
+        main = getattr(self.callback, "main_options", ())
+        titles = "Arguments", "Most needed", "More options", *Topic
+        sections: dict[str, list[Any]] = {title: [] for title in titles}
+        ranks = {name: rank for rank, name in enumerate(main)}
+        for parameter in sorted(self.get_params(ctx), key=lambda p: ranks.get(p.name, len(main))):
+            title = getattr(parameter, "rich_help_panel", None) or "More options"
+            if parameter.param_type_name == "argument" or parameter.name in main:
+                title = "Most needed" if parameter.name in main else "Arguments"
+            sections[title] += filter(None, [parameter.get_help_record(ctx)])
         _write_sections(formatter, sections)
 
 

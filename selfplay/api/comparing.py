@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 from grid import load_policy, random_policy
 from grid._support.errors import require_choice
@@ -25,7 +25,7 @@ from selfplay.learning.catalogue import PREDICTORS
 from selfplay.show.comparison import save_comparison
 from selfplay.training.planning import shorter_if_large
 from selfplay.training.presets import Presets
-from selfplay.training.run_options import listing_options
+from selfplay.training.run_options import SweptOptions, listing_options
 from selfplay.training.world import WORLD_OPTIONS, World, open_world
 from selfplay.user_code import is_function_reference
 
@@ -34,9 +34,16 @@ _SMALL_GAME, _SMALL_BOARD_EPISODES = 3**9, 100_000
 _LARGE_BOARD_SEEDS = 5
 
 
+class ComparingOptions(SweptOptions, ExperimentOptions, total=False):
+    pass
+
+
 @listing_options
 def compare(
-    algos: Sequence[AlgorithmLike] | None = None, *, world: Any = None, **options: Any
+    algos: Sequence[AlgorithmLike] | None = None,
+    *,
+    world: Any = None,
+    **options: Unpack[ComparingOptions],
 ) -> Comparison:
     """Train algorithms × settings × seeds on equal budgets, on a board game or in a `world`.
 
@@ -51,8 +58,12 @@ def compare(
     )
 
 
+@listing_options
 def predict(
-    world: Any, policy: Any = None, algos: Sequence[AlgorithmLike] | None = None, **options: Any
+    world: Any,
+    policy: Any = None,
+    algos: Sequence[AlgorithmLike] | None = None,
+    **options: Unpack[ComparingOptions],
 ) -> Comparison:
     """Estimate a fixed policy's V by `td0`, `n-step-td`, `td-lambda`, `monte-carlo` or your rule.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from grid._support.errors import InputError, require_names, require_whole
 from grid._support.files import PathLike
@@ -30,9 +30,11 @@ from selfplay.players.lookup import (
     parse_player,
     refuse_idle_options,
 )
+from selfplay.players.mcts import MctsPlayer
 from selfplay.players.player import is_exact
 from selfplay.tables.options import PlayerKeywords, PlayerOptions
 from selfplay.training.planning import parse_opponents, plan_rivals
+from selfplay.training.run_options import TrainingOptions, listing_options
 from selfplay.user_code import expand_pattern
 
 EntrantLike: TypeAlias = PlayerLike | Algorithm
@@ -42,6 +44,11 @@ _SEEDS, _SEEDS_IN_A_LARGER_GAME, _LARGER_GAME = 10, 5, 3**12
 """Above the size of a 12-cell board, a run takes far longer."""
 
 
+class TournamentOptions(TrainingOptions, PlayerKeywords, total=False):
+    pass
+
+
+@listing_options
 def tournament(
     entrants: Sequence[EntrantLike] | PathLike,
     *,
@@ -51,12 +58,12 @@ def tournament(
     function: str | None = None,
     reading: Mapping[str, Mapping[str, Any]] | Sequence[str] | None = None,
     progress: bool = False,
-    **options: Any,
+    **keywords: Unpack[TournamentOptions],
 ) -> Tournament:
     """Let every entrant meet every other, as X and as O. If any plays one seat only, rank each
     seat by itself, against the built-in players.
 
-    An entrant is a player or an algorithm, which is first trained `seeds` times with `options`.
+    An entrant is a player or an algorithm, which is first trained `seeds` times with the options.
     `openings` averages each game over all openings of that length. A pairing that cannot be
     computed is sampled from `games` games. The options of `find_player` are taken too.
 
@@ -64,6 +71,7 @@ def tournament(
     that name. `reading` gives some students or files options of their own, by name.
     """
     listed, students = _list_entrants(entrants, function)
+    options: dict[str, Any] = dict(keywords)
     for_players = [name for name in options if name in PlayerKeywords.__annotations__]
     shared = PlayerOptions(**{name: options.pop(name) for name in for_players})
     check_sampling_options(options.get("seed"), games)
@@ -211,7 +219,8 @@ def _refuse_idle_options(
     options: dict[str, object], trains: bool, game: Rules, candidates: list[Candidate]
 ) -> None:
     may_sample = not game.enumerable or any(
-        each.kind in (Kind.FUNCTION, Kind.FUNCTION_FILE) or isinstance(each.source, FunctionPlayer)
+        each.kind in (Kind.FUNCTION, Kind.FUNCTION_FILE, Kind.MCTS)
+        or isinstance(each.source, FunctionPlayer | MctsPlayer)
         for each in candidates
     )
     given = {name for name, value in options.items() if value is not None} - {"game", "misere"}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, option, output_option
+from grid._support.options import Force, Json, leading_with, option, output_option
 from grid._support.terminal import to_json
 from grid._support.words import Topic, counted
 from selfplay.cli.options import (
@@ -20,9 +20,11 @@ from selfplay.cli.options import (
     with_options,
 )
 
-_OPENINGS = "Begin each game with K random moves. Default: 0, or 2 above 16 cells."
+_OPENINGS = "Begin each game with K random moves. Default: 0, or 2 in a large game."
+_MEANT = declared_options("gamma", "rewards", "initial_value")
 
 
+@leading_with("game", "seat", "difficulty")
 @with_options({name: option for name, option in PLAYER.items() if name != "seat"})
 def play(
     player: Annotated[
@@ -48,6 +50,7 @@ def play(
     play(player, seat=seat, difficulty=difficulty, seed=seed, **options)
 
 
+@leading_with("against", "game", "details")
 @with_options(PLAYER)
 def evaluate(
     player: PlayerArgument,
@@ -82,13 +85,15 @@ def evaluate(
         verdict.show_evaluation(result, details)
 
 
+@leading_with("game")
 @with_options(PLAYER)
 def explain(
     player: PlayerArgument,
     board: Annotated[
         str,
         Argument(
-            help="Its cells row by row: XXO.O.... Under gravity, also the columns played: 4453",
+            help="Its cells row by row: XXO.O.... Under gravity, also the columns played: 4453. "
+            'In a game of your own, the moves to it: "start; 4; 0"',
             metavar="BOARD",
         ),
     ],
@@ -106,7 +111,10 @@ def explain(
         explanation.show_explanation(result)
 
 
-@with_options(declared_options() | PLAYER)
+@leading_with("out", "function", "gamma", "rewards", "game", "episodes")
+@with_options(
+    declared_options(hidden=True) | declared_options("episodes", "seed") | PLAYER | _MEANT
+)
 def tournament(
     entrants: Annotated[
         list[str],
@@ -150,7 +158,7 @@ def tournament(
 ) -> None:
     """Rank players or algorithms, or grade a class.
 
-    Algorithms are first trained on equal budgets, with the training options below. Tables are
+    Algorithms are first trained on equal budgets, with any options of `selfplay train`. Tables are
     diagnosed with --gamma, --rewards, --step-reward and --initial-value. With --out or a folder,
     each entrant gets a page of feedback.
     """
@@ -162,7 +170,7 @@ def tournament(
 
     # Where nothing is trained, these settings are for the diagnosis alone.
     take = options.get if any(map(names_an_algorithm, entrants)) else options.pop
-    meant = {name: take(name, None) for name in ("gamma", "rewards", "initial_value")}
+    meant = {name: take(name, None) for name in _MEANT}
     if step_reward is not None and all(names_an_algorithm(e) or e in BUILT_IN for e in entrants):
         raise InputError("--step-reward would do nothing: it is for diagnosing tables")
     read_meant(**meant, step_reward=step_reward)
@@ -188,6 +196,7 @@ def tournament(
         show_tournament(result, details, files)
 
 
+@leading_with("out", "afterstates")
 @with_options({name: option for name, option in PLAYER.items() if name != "ties"})
 def export(
     agent: Annotated[
@@ -208,6 +217,7 @@ def export(
     print(to_json({"out": out, "rows": rows}) if json else f"Wrote {counted(rows, 'row')} to {out}")
 
 
+@leading_with("gamma", "rewards", "against", "plot")
 @with_options(PLAYER)
 def diagnose(
     table: Annotated[

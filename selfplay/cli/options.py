@@ -37,7 +37,10 @@ ALGORITHMS = (
     f"{', '.join(catalogue.ALGORITHMS)} or file.py:function; put afterstate- before any of them, "
     "and settings of its own after it, as in sarsa,alpha=0.1"
 )
-PLAYERS = "random, heuristic, minimax, an agent file, a table, file.py:function or search:PLAYER"
+PLAYERS = (
+    "random, heuristic, minimax, mcts, mcts@N, an agent file, a table, file.py:function or "
+    "search:PLAYER"
+)
 
 
 PlayerArgument = Annotated[str, Argument(help=PLAYERS, metavar="PLAYER", show_default=False)]
@@ -82,22 +85,22 @@ def with_options(options: Options) -> Callable[[Command], Command]:
     return decorate
 
 
-def declared_options(*names: str, sweeping: bool = False) -> Options:
+def declared_options(*names: str, sweeping: bool = False, hidden: bool = False) -> Options:
     """The training options with these names, or all of them. A sweep may repeat a setting."""
     repeatable = SWEEPABLE if sweeping else ("against",)
     return {
-        name: _annotation(name, declared, name in repeatable)
+        name: _annotation(name, declared, name in repeatable, hidden)
         for name, declared in (RUN_OPTIONS | DECLARED).items()
         if name in names or not names
     }
 
 
-def _annotation(name: str, declared: Declaration, repeatable: bool) -> Any:
-    flag, kind, more = flag_text(name), declared.read, {}
+def _annotation(name: str, declared: Declaration, repeatable: bool, hidden: bool = False) -> Any:
+    flag, kind, more = flag_text(name), declared.read, dict[str, Any](hidden=hidden)
     if kind is bool:
         flag += f"/--no-{flag[2:]}" if name in DECLARED else ""
     elif kind not in (int, float, str):
-        kind, more = str, {"parser": _as_parser(declared.read)}
+        kind, more = str, more | {"parser": _as_parser(declared.read)}
     info = option(
         declared.help, flag, metavar=declared.metavar or None, topic=declared.topic, **more
     )

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from grid._support.errors import InputError
-from grid._support.options import MAPS, Force, Json, option, output_option
+from grid._support.options import MAPS, Force, Json, leading_with, option, output_option
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
@@ -28,6 +28,7 @@ from selfplay.cli.options import (
 from selfplay.learning.catalogue import PREDICTORS
 
 
+@leading_with("game", "algo", "episodes", "out")
 @with_options(declared_options())
 def league(
     algo: Annotated[
@@ -67,6 +68,7 @@ def league(
         show_league(result, details)
 
 
+@leading_with("game", "algo", "seats", "against", "episodes", "preset", "out")
 @with_options(declared_options() | WORLD)
 def train(
     algo: Annotated[
@@ -136,10 +138,11 @@ def train(
 
 _FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")
 Seeds = Annotated[
-    int | None, option("Runs of each variant. Default: 20, or 5 above 16 cells.", metavar="N")
+    int | None, option("Runs of each variant. Default: 20, or 5 in a large game.", metavar="N")
 ]
 
 
+@leading_with("algo", "game", "world", "episodes", "seeds", "out")
 @with_options(declared_options(sweeping=True) | WORLD)
 def compare(
     algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
@@ -164,6 +167,7 @@ def compare(
     _report("compare", partial(compare, algo, **options), out, force, resume, details, json)
 
 
+@leading_with("policy", "algo", "episodes", "out")
 @with_options(declared_options(*_FOR_PREDICTION, sweeping=True) | WORLD)
 def predict(
     map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from grid._support.arrays import Bools, Ints
+from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from selfplay.engine.array_rules import ENTRY, ArrayRules, play_at_random
 
@@ -71,11 +71,11 @@ class Sample:
         in_its_game = _hashes(self.states) + np.cumsum(self.ply == 0)
         return len(np.unique(in_its_game)) < len(in_its_game)
 
-    def averages(self) -> tuple[int, int, float]:
-        """The plies of a game, the moves of a position, and the entries that a move changes."""
-        changed = (self.entries[1:] != self.entries[:-1]).sum(axis=1)[self.ply[1:] > 0]
+    def averages(self) -> tuple[int, int, Floats]:
+        """The plies of a game, the moves of a position, and how often each entry changes."""
+        changed = (self.entries[1:] != self.entries[:-1])[self.ply[1:] > 0].mean(axis=0)
         moves = self.move_count[self.move_count > 0]
-        return math.ceil(self.ply[self._ends].mean()), math.ceil(moves.mean()), changed.mean()
+        return math.ceil(self.ply[self._ends].mean()), math.ceil(moves.mean()), changed
 
     def to_check(self) -> Ints:
         """A few positions from all stages of the game, and a few ends."""

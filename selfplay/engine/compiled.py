@@ -71,8 +71,8 @@ class Effort(NamedTuple):
     plies: int
     moves: int
     """In a position."""
-    places: float
-    """How many a move changes."""
+    changes: Floats
+    """By place: the share of moves that change it."""
     to_list: int
     to_play: int
     """The time of listing a position's moves, and of playing one, in look-ups of a weight."""

@@ -203,7 +203,8 @@ class Game(CompiledGame):
 
     @property
     def effort(self) -> Effort:
-        return Effort(self.cells, self.columns if self.gravity else 2 * self.cells // 3, 1, 100, 5)
+        moves, places = self.columns if self.gravity else 2 * self.cells // 3, 2 * self.cells
+        return Effort(self.cells, moves, np.full(places, 1 / places), 100, 5)
 
     @lru_cache(maxsize=32)  # noqa: B019 (Games are few, and small.)
     def symmetries(self, symmetric: bool = True) -> Ints:

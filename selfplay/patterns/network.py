@@ -82,6 +82,7 @@ def _gain(network: Network, weights: Ints, changed: int) -> int:
     """How much the sum rises, once the first `changed` of the network's places take their steps."""
     indices, held, shift, gain = network.indices, network.held, network.shift, 0
     touched, terms = network.touched, network.touch_terms
+    changed = changed if changed == 1 else _keep_seen_places(network, changed)
     if changed == 1:  # No image is touched twice, so one pass will do.
         for touch in _touches(network, 0):
             image = touched[touch]
@@ -97,6 +98,15 @@ def _gain(network: Network, weights: Ints, changed: int) -> int:
             gain += weights[np.uint32(indices[image] + shift[image])] - held[image]
             shift[image] = 0  # Met again, this image gains nothing.
     return gain
+
+
+@inlined
+def _keep_seen_places(network: Network, changed: int) -> int:
+    places, steps, kept = network.places, network.steps, 0
+    for change in range(changed):
+        places[kept], steps[kept] = places[change], steps[change]
+        kept += network.first_touch[places[kept]] < network.first_touch[places[kept] + 1]
+    return kept
 
 
 @inlined

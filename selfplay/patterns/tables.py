@@ -39,10 +39,10 @@ class PatternTables:
         """About how many weights it takes to score all the moves of a position, plus some for
         the rules. Budgets are divided by this, so that they take similar times in all games."""
         network, effort = self.network(), self.game.effort
-        passes = 1 if effort.places == 1 else 2
-        touches = int(effort.moves * passes * effort.places * len(network.touched))
-        for_rules = effort.to_list + effort.moves * effort.to_play
-        return for_rules + len(network.indices) + touches // len(network.terms)
+        touches = np.diff(network.first_touch)
+        passes = 1 if effort.changes[touches > 0].sum() < 1.5 else 2
+        for_a_move = effort.to_play + passes * effort.changes @ touches
+        return effort.to_list + len(network.indices) + int(effort.moves * for_a_move + 1e-6)
 
     def scores(self, states: Ints, first_move: Ints, moves: Ints) -> Floats:
         """The scores of the moves of many states, which are listed as in a `Graph`."""

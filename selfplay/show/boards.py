@@ -155,7 +155,7 @@ def show_position(board: Board, latest: Sequence[Move]) -> None:
 
 def show_values(board: Board, values: Mapping[Move, float]) -> None:
     if isinstance(board.game, Game):
-        say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}))
+        say(draw_board(board, {cell: f"{value:+.2f}" for cell, value in values.items()}, axes=True))
     else:
         named = [f"{board.game.move_name(move)} {value:+.2f}" for move, value in values.items()]
         show_in_a_row(list(map(Text, named)), 0)

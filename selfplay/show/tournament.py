@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from grid._support.arrays import Floats
 from grid._support.figures import literal, new_figure, save_figure
 from grid._support.shown import Row
 from grid._support.words import counted, listing
 from selfplay.judging.standings import Place, Standing, remarks_on
 from selfplay.judging.tournament import Tournament
+from selfplay.players.built_in import built_in_names
 from selfplay.players.saved_table import SavedTable
 from selfplay.show import screen
 from selfplay.show.screen import (
@@ -233,7 +235,7 @@ def _show_cross_table(result: Tournament) -> None:
 
 
 _MOST_NUMBERED = 12
-_MOST_NAMED = 40
+_MOST_NAMED, _INCHES_A_NAME = 200, 0.2
 
 
 def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
@@ -241,31 +243,52 @@ def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
 
 
 def cross_table_figure(tournament: Tournament) -> "Figure":
-    *seated, scores = tournament.cross_table()
-    x_names, o_names = ([literal(name[-30:]) for name in names] for names in seated)
-    names, count = x_names + o_names, max(scores.shape)
-    named = count <= _MOST_NAMED
-    side = min(8.0, max(3.5, 0.65 * count))
-    margin = 0.6 + 0.08 * max(map(len, names)) * named
-    below = 0.3 + 0.7 * margin
-    figure = new_figure(
-        side + margin + 0.5, side + below + 0.8, left=margin + 0.1, right=0.4, bottom=below, top=0.8
+    """It grows with the field, so that each name has a line of its own."""
+    *labels, scores = _scores_to_draw(tournament)
+    rows, columns = ([literal(name[-30:]) for name in names] for names in labels)
+    named = max(scores.shape) <= _MOST_NAMED
+    height, width = (
+        max(3.0, min(0.65 * count, 8.0), _INCHES_A_NAME * count * named) for count in scores.shape
     )
+    left = 0.7 + 0.09 * max(map(len, rows)) * named
+    below = 0.7 + 0.06 * max(map(len, columns)) * named
+    wide, tall = left + width + 1.3, below + height + 0.6
+    figure = new_figure(wide, tall, left=left, right=1.3, bottom=below, top=0.6)
     panel = figure.subplots()
-    panel.imshow(scores, cmap="RdBu", vmin=0, vmax=1, interpolation="nearest", aspect="auto")
+    image = panel.imshow(scores, "RdBu", vmin=0, vmax=1, interpolation="nearest", aspect="auto")
     panel.set_facecolor("0.7")  # Shows through where a pair did not play.
+    scale = figure.add_axes((1 - 1.1 / wide, 1 - 3.6 / tall, 0.15 / wide, 3 / tall))
+    figure.colorbar(image, scale).set_ticks([0, 0.5, 1], labels=["0: loses", "0.5", "1: wins"])
+    by_seat = tournament.standings[0].seat is not None
     kind = "exact score" if tournament.exact else "score, partly sampled"
-    panel.set_title(f"X's {kind}\nblue: X wins; red: O wins", y=1.0, fontsize=11)
-    panel.set(xlabel="O" if named else "O, by rank", ylabel="X" if named else "X, by rank")
+    panel.set_title(f"{'Each entrant' if by_seat else 'X'}'s {kind}", y=1.0, fontsize=11)
+    panel.set(xlabel="against" if by_seat else "O, by rank", ylabel="X, by rank" * (not by_seat))
     if named:
-        panel.set_xticks(range(len(o_names)), o_names, rotation=35, ha="right")
-        panel.set_yticks(range(len(x_names)), x_names)
-    if count <= _MOST_NUMBERED:
+        panel.set_xticks(range(len(columns)), columns, rotation=45, ha="right")
+        panel.set_yticks(range(len(rows)), rows)
+    if named and len(columns) <= _MOST_NUMBERED:
         for row, column in np.argwhere(~np.isnan(scores)):
             score = scores[row, column]
             colour = "white" if abs(score - 0.5) > 0.3 else "black"
             panel.text(column, row, f"{score:.3f}", ha="center", va="center", color=colour, size=9)
     return figure
+
+
+def _scores_to_draw(tournament: Tournament) -> tuple[list[str], list[str], Floats]:
+    """Entrants that are ranked by seat meet only the built-in players. They get a row each."""
+    if tournament.standings[0].seat is None:
+        return tournament.cross_table()
+    x_names, o_names, x_scores = tournament.cross_table()
+    panel = built_in_names(tournament.game)
+    as_o = [o_names.index(f"{name} as O") for name in panel if f"{name} as O" in o_names]
+    as_x = [x_names.index(f"{name} as X") for name in panel if f"{name} as X" in x_names]
+    scores = [
+        x_scores[x_names.index(each.name), as_o]
+        if each.seat == "x"
+        else 1 - x_scores[as_x, o_names.index(each.name)]
+        for each in tournament.standings
+    ]
+    return [each.name + _as_seat(each) for each in tournament.standings], panel, np.array(scores)
 
 
 class TournamentView(ReportView[Tournament]):

@@ -52,7 +52,7 @@ _PATTERNS = Settings(
 _PLIES = 10_000_000
 """In a game of one's own, if every episode were as long as can be."""
 _LOOKUPS_A_MINUTE = 36e9
-_MINUTES_ON_AN_ARRAY = 3
+_MINUTES_ON_AN_ARRAY = 3.5
 """On one core."""
 _FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
 _MOST_CELLS_TO_REFUTE = 36

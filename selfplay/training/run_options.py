@@ -1,7 +1,7 @@
 """The options of a whole run, and not of one learner. Like settings, each is declared once."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, Generic, Never, TypedDict, TypeVar
 
 from grid._support.jit import Function
 from grid._support.words import Topic
@@ -25,14 +25,14 @@ RUN_OPTIONS = {
         str,
         "NAME",
         "Gives the defaults of the settings; see docs/training.md. textbook: the plain algorithm, "
-        "against random. quick: few episodes. strong: on large boards, seven times as long.",
+        "against random. quick: few episodes. strong: in large games, seven times as long.",
     ),
     "game": Declaration(
         Topic.GAME,
         str,
         "GAME",
-        "ROWSxCOLSxK for K in a row, on up to 64 cells; connect-four, nim, vanishing, "
-        "openspiel:NAME or your own FILE.py. Default: 3x3x3, tic-tac-toe.",
+        "ROWSxCOLSxK for K in a row, on up to 64 cells; connect-four, nim, vanishing, ultimate, "
+        "qubic, openspiel:NAME or your own FILE.py. Default: 3x3x3, tic-tac-toe.",
     ),
     "misere": Declaration(Topic.GAME, bool, "", "A line loses."),
     "gravity": Declaration(
@@ -58,31 +58,35 @@ def flag_text(name: str) -> str:
     return f"--{(declared and declared.flag) or name.replace('_', '-')}"
 
 
-class TrainingOptions(TypedDict, total=False):
+Several = TypeVar("Several")
+"""What may stand in for one value: nothing, or in a sweep a list."""
+
+
+class _Options(TypedDict, Generic[Several], total=False):
     """The settings and the options of a run, for editors. None leaves one to its default."""
 
-    episodes: int | None
-    alpha: float | str | None
-    epsilon: float | str | None
-    gamma: float | None
-    n: int | None
-    lam: float | None
-    rewards: str | Sequence[float] | None
-    initial_value: float | None
+    episodes: int | Several | None
+    alpha: float | str | Several | None
+    epsilon: float | str | Several | None
+    gamma: float | Several | None
+    n: int | Several | None
+    lam: float | Several | None
+    rewards: str | Sequence[float] | Several | None
+    initial_value: float | Several | None
     exploration: Any
-    temperature: float | str | None
-    confidence: float | str | None
-    afterstates: bool | None
-    symmetry: bool | None
-    patterns: int | None
-    random_openings: int | None
-    opening_share: float | None
-    o_noise: float | None
-    x_noise: float | None
-    self_play: float | str | None
-    matchmaking: str | None
-    exploiter: bool | None
-    final_sweep: bool | None
+    temperature: float | str | Several | None
+    confidence: float | str | Several | None
+    afterstates: bool | Several | None
+    symmetry: bool | Several | None
+    patterns: int | Several | None
+    random_openings: int | Several | None
+    opening_share: float | Several | None
+    o_noise: float | Several | None
+    x_noise: float | Several | None
+    self_play: float | str | Several | None
+    matchmaking: str | Several | None
+    exploiter: bool | Several | None
+    final_sweep: bool | Several | None
     seed: int | None
     seats: str | None
     against: Any
@@ -94,13 +98,25 @@ class TrainingOptions(TypedDict, total=False):
     time_limit: float | None
 
 
-class TrainingInAWorld(TrainingOptions, total=False):
+class _InAWorld(TypedDict, total=False):
     legend: str | None
     start: Any
     goal: Any
     slip: float | None
     step_reward: float | None
     max_steps: int | None
+
+
+class TrainingOptions(_Options[Never], total=False):
+    pass
+
+
+class TrainingInAWorld(TrainingOptions, _InAWorld, total=False):
+    pass
+
+
+class SweptOptions(_Options[Sequence[Any]], _InAWorld, total=False):
+    pass
 
 
 def listing_options(function: Function) -> Function:

@@ -85,6 +85,16 @@ def test_help_is_grouped_by_topic(run):
     assert "--json" in sections["Reports and files"]
 
 
+@pytest.mark.parametrize("command", ["selfplay tournament", "selfplay train", "grid solve"])
+def test_help_leads_with_a_few_options(run, command):
+    out = run(f"{command} --help").out
+    title, first = next(
+        s for s in re.findall(r"^(\S.*):\n((?: .*\n)+)", out, re.M) if "  --" in s[1]
+    )
+    assert title == "Most needed" and 3 <= len(re.findall("^  --", first, re.M)) <= 7
+    assert ("--alpha" in out) == (command == "selfplay train")
+
+
 @pytest.mark.parametrize(
     ("command", "hint"),
     [
