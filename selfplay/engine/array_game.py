@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import prod
 from numbers import Integral
 from typing import Any
@@ -107,6 +107,7 @@ class ArrayGame(OwnGame, CompiledGame):
         self._start = self.key_of(start)
         self._faulty = np.zeros_like(self.words(self._start))
         self._compile_error: str | None = None
+        self._remembered_moves = lru_cache(4096)(self._list_moves)  # `turn` and `result` ask too.
         shape = getattr(source, "shape", None)
         sides = np.asarray([len(start)] if shape is None else shape)
         if sides.ndim != 1 or sides.dtype.kind != "i" or not 0 < len(sides) <= 3 or min(sides) < 1:
@@ -145,6 +146,9 @@ class ArrayGame(OwnGame, CompiledGame):
         return self._ask(ArrayRules.seat_of, state) if self.moves(state) else X
 
     def moves(self, state: bytes) -> tuple[int, ...]:
+        return self._remembered_moves(state)
+
+    def _list_moves(self, state: bytes) -> tuple[int, ...]:
         moves = np.empty(MOST_MOVES, np.int64)
         return tuple(moves[: self._ask(ArrayRules.list_moves, state, moves)].tolist())
 
@@ -205,7 +209,7 @@ class ArrayGame(OwnGame, CompiledGame):
         """Compiled code computes in 64 bits where NumPy keeps to an array's own type."""
         if closely:
             self.check(state)
-        plain, legal = self._plain, self.moves(state)
+        plain, legal = self._plain, self._list_moves(state)
         ours = legal, [self.play(state, move) for move in legal[:1]], self.result(state)
         try:
             with redirect_stdout(sys.stderr), np.errstate(over="ignore"):

@@ -79,11 +79,12 @@ def _patterns() -> list[list[int]]:
     found += [[first + board for first in (OUTLOOK, PLAYABLE) for board in line] for line in LINES]
     for one, other in combinations(map(set, LINES), 2):
         found += [[PLAYABLE + at, *(OUTLOOK + each for each in one | other)] for at in one & other]
-    # A small board: by itself, with the boards in line with it, and with where each cell sends.
+    # A small board: by itself; each of its lines with each line that it is in; where a cell sends.
     for board, cells in enumerate(CELLS.tolist()):
         found.append([*cells, PLAYABLE + board])
         for line in (line for line in LINES if board in line):
-            found.append([*cells, *(ENDED + other for other in line if other != board)])
+            in_line = [OUTLOOK + each for each in line]
+            found += [[*in_line, *(cells[place] for place in places)] for places in LINES]
         for place, cell in enumerate(cells):
             found.append([cell, PLAYABLE + board, OUTLOOK + board, OUTLOOK + place])
     return found
