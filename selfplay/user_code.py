@@ -96,7 +96,8 @@ def _definitions(thing: Any, depth: int = 3) -> object:
             for name, each in vars(thing).items()
             if depth and (inspect.isfunction(each) or not name.startswith("__"))
         ]
-    return re.sub(" at 0x[0-9a-fA-F]+", "", repr(thing))
+    whole = thing.tobytes() if hasattr(type(thing), "tobytes") else b""  # `repr` may cut it short.
+    return whole, re.sub(" at 0x[0-9a-fA-F]+", "", repr(thing))
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class ForgivingCache(FunctionCache):
 
     def __init__(self, function: Any, stamp: str) -> None:
         super().__init__(function)
+        self._is_users = bool(stamp)
         stamp += _digest_of_compiled_code(function.__module__.partition(".")[0])
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
 
@@ -36,6 +37,9 @@ class ForgivingCache(FunctionCache):
             return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Functions that call each other, as a user's may, cannot be linked again from the disk.
+        if self._is_users and ".numba.unresolved$" in compiled.library.get_llvm_str():
+            return
         with suppress(Exception):
             super().save_overload(signature, compiled)
 

@@ -13,8 +13,6 @@ from selfplay.lab.experiment import ExperimentOptions, Journal, open_journal, ru
 from selfplay.lab.studies import board_study, control_study, prediction_study
 from selfplay.lab.variants import list_variants
 from selfplay.learning.algorithms import (
-    LEAGUE_ALGORITHMS,
-    PATTERN_ALGORITHMS,
     Algorithm,
     AlgorithmLike,
     as_list,
@@ -107,10 +105,7 @@ def _run(
         if isinstance(task, World):
             return {"algos": ("sarsa", "q-learning")}
         is_small = task.enumerable and task.size <= _SMALL_GAME and options.get("preset") is None
-        budget = (
-            {"episodes": _SMALL_BOARD_EPISODES} if is_small else shorter_if_large(task, options)
-        )
-        return budget | {"algos": PATTERN_ALGORITHMS if patterns else LEAGUE_ALGORITHMS}
+        return {"episodes": _SMALL_BOARD_EPISODES} if is_small else shorter_if_large(task, options)
 
     variants, swept = list_variants(algorithms, options, usual, presets, resuming)
     task = variants[0].plan.task

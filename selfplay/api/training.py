@@ -12,8 +12,6 @@ from selfplay.engine.game import Rules
 from selfplay.judging.tournament import LeagueResult
 from selfplay.judging.verdicts import evaluate
 from selfplay.learning.algorithms import (
-    LEAGUE_ALGORITHMS,
-    PATTERN_ALGORITHMS,
     AlgorithmLike,
     as_list,
 )
@@ -23,6 +21,7 @@ from selfplay.show.tournament import plot_cross_table
 from selfplay.show.training import plot_learning_curves
 from selfplay.training.plan import Plan
 from selfplay.training.planning import plan_league
+from selfplay.training.presets import usual_algorithms
 from selfplay.training.run_league import Callback, Destination, run_league
 from selfplay.training.run_options import TrainingInAWorld, TrainingOptions, listing_options
 from selfplay.training.world import WorldAgent
@@ -75,7 +74,8 @@ def train(
 ) -> Agent | WorldAgent:
     """Train one `Agent`, by default with SARSA, in both seats, against the league.
 
-    On a large board the default is Q-learning on patterns, against itself.
+    A large game is learned on patterns, against itself: k in a row by Q-learning, and a game on an
+    array by Expected SARSA.
 
     With a `world`, which is a map, a `grid.MDP` or a Gymnasium environment, the result is a
     `WorldAgent`. `algo` is a name or your own rule. `trace` records the updates of the last
@@ -85,7 +85,7 @@ def train(
     """
     destination = Destination.at(out and f"{out}.checkpoint", force, resume)
     given = {"algo": algo, "world": world, "snapshots": snapshots or None, **options}
-    plan, given = _plan(given, "algo", (["sarsa"], ["q-learning"]), destination)
+    plan, given = _plan(given, "algo", destination)
     traced = plan.episodes if trace is True else None if trace is False else trace
     if traced is not None:
         require_whole("the episode to trace", traced, 1, plan.episodes)
@@ -125,7 +125,7 @@ def league(
     folder = Path(out) if out else None
     destination = Destination.at(folder and folder / "league.checkpoint", force, resume)
     given = {"algos": as_list(algos) or None, "snapshots": snapshots or None, **options}
-    plan, given = _plan(given, "algos", (LEAGUE_ALGORITHMS, PATTERN_ALGORITHMS), destination)
+    plan, given = _plan(given, "algos", destination)
     history = _snapshot_folder(given, plan, folder and folder / "snapshots", destination)
     tables, pictures, replace = [], [], False
     if folder and destination:
@@ -164,18 +164,20 @@ def _judge_league(plan: Plan, agents: list[Agent], files: list[Path]) -> LeagueR
 def _plan(
     given: dict[str, Any],
     key: str,
-    usual: tuple[Sequence[str], Sequence[str]],
     destination: Destination | None,
 ) -> tuple[Plan, dict[str, Any]]:
     """The plan, and the options with those of the run that is resumed.
 
-    `key` is the option that has the algorithms. The `usual` ones are for tables, and for patterns.
+    `key` is the option that has the algorithms: `algo` for one, or `algos`.
     """
     everything = destination.with_saved_options(given) if destination else given
     options = {name: value for name, value in everything.items() if name not in (key, "snapshots")}
     resuming = bool(destination and destination.resuming)
     algos = as_list(everything.get(key))
-    plan = plan_league(algos, options, lambda _, patterns: {"algos": usual[patterns]}, resuming)
+    count = 1 if key == "algo" else None
+    plan = plan_league(
+        algos, options, lambda *task: {"algos": usual_algorithms(*task)[:count]}, resuming
+    )
     return destination.as_it_began(plan, given) if destination else plan, everything
 
 

@@ -72,7 +72,7 @@ def league(
 @with_options(declared_options() | WORLD)
 def train(
     algo: Annotated[
-        str | None, option(f"{ALGORITHMS}. Default: sarsa; on patterns, q-learning.", metavar="A")
+        str | None, option(f"{ALGORITHMS}. Default: sarsa, except in large games.", metavar="A")
     ] = None,
     world: WorldOption = None,
     out: Annotated[

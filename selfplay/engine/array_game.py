@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cached_property, lru_cache
 from math import prod
 from numbers import Integral
@@ -13,29 +13,26 @@ import numpy as np
 
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
-from grid._support.terminal import progress_bar, without_collecting_garbage
-from selfplay.compiling import why_not_compiled
+from selfplay.compiling.copies import why_not_compiled
 from selfplay.engine import listing
+from selfplay.engine.array_listing import find_all
 from selfplay.engine.array_rules import (
     ENTRY,
     Answerer,
     ArrayRules,
     GameFaultError,
-    Listing,
     NewValueError,
     limits_of,
-    list_more,
     mark_obvious,
 )
 from selfplay.engine.array_sample import MOST_PLIES, Sample, closed_symmetries, lines_run
-from selfplay.engine.checking import CHANGED_ITS_ARGUMENT, BrokenRuleError, check_state
-from selfplay.engine.compiled import MOST_MOVES, CompiledGame, Effort, row_of
+from selfplay.engine.checking import CHANGED_ITS_ARGUMENT, BrokenRuleError, check_state, sign_of
+from selfplay.engine.compiled import MOST_MOVES, CompiledGame, Effort
 from selfplay.engine.game import Move, State, X
-from selfplay.engine.listing import Found, ListedGraph, in_order
+from selfplay.engine.listing import ListedGraph, in_order
 from selfplay.engine.own_game import LEAST_WORTH_PLAYING, OwnGame
 
 MOST_ENTRIES = 1000
-_SLOW_IN_PYTHON = 10_000
 _MOST_KINDS = 16
 """A board with no more values than this holds kinds of piece. With more, it holds amounts."""
 
@@ -178,7 +175,7 @@ class ArrayGame(OwnGame, CompiledGame):
 
     @cached_property
     def _interpreter(self) -> Answerer:
-        return Answerer(self.source, self.name, compiled=False)
+        return Answerer(self.source, compiled=False)
 
     @cached_property
     def _interpreted(self) -> ArrayRules:
@@ -189,7 +186,7 @@ class ArrayGame(OwnGame, CompiledGame):
         """Compiled if they can be, but not yet ready for patterns."""
         self.check(self.start, is_start=True)
         try:
-            self._answerer = Answerer(self.source, self.name, compiled=True)
+            self._answerer = Answerer(self.source, compiled=True)
         except Exception as error:  # Numba's errors have no common base class.
             self._compile_error = why_not_compiled(error)
             return self._interpreted
@@ -200,35 +197,26 @@ class ArrayGame(OwnGame, CompiledGame):
 
     def check(self, state: bytes, is_start: bool = False) -> None:
         try:
-            with redirect_stdout(sys.stderr), np.errstate(over="ignore"):
+            with redirect_stdout(sys.stderr), np.errstate(over="raise"):
                 check_state(self, self._plain, state, is_start)
         except BrokenRuleError as error:
             raise InputError(f"in {self}, {error}") from error.__cause__
 
-    def _compare(self, state: bytes, closely: bool) -> None:
-        """Compiled code computes in 64 bits where NumPy keeps to an array's own type."""
-        if closely:
-            self.check(state)
+    def _compare(self, state: bytes) -> None:
+        """Compiled code must do what Python does."""
         plain, legal = self._plain, self._list_moves(state)
-        ours = legal, [self.play(state, move) for move in legal[:1]], self.result(state)
-        try:
-            with redirect_stdout(sys.stderr), np.errstate(over="ignore"):
-                after = [plain.play(state, move) for move in legal[:1]]
-                theirs = (
-                    tuple(plain.moves(state)),
-                    after,
-                    0 if legal else np.sign(plain.result(state)),
-                )
-        except Exception:
-            self.check(state)
-            raise
-        if ours != theirs:
-            self.check(state)
-            raise InputError(
-                f"{self} plays {self.text(state)} differently once it is compiled. Look for a sum "
-                f"that overflows {self.source.start.dtype}, a global that changes, or a global "
-                "list that is joined or compared as a whole"
-            )
+        ours = [legal, self.turn(state) if legal else self.result(state)]
+        ours += [self.play(state, move) for move in legal]
+        with suppress(Exception), redirect_stdout(sys.stderr), np.errstate(over="raise"):
+            seat_or_result = plain.turn(state) if legal else sign_of(plain.result(state))
+            after = [plain.play(state, move) for move in legal]
+            if ours == [tuple(plain.moves(state)), seat_or_result, *after]:
+                return
+        self.check(state)
+        raise InputError(
+            f"{self} plays {self.text(state)} differently once it is compiled. Look for a global "
+            "that changes, or a global list that is joined, compared or used as an index"
+        )
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
@@ -261,8 +249,11 @@ class ArrayGame(OwnGame, CompiledGame):
             sample = Sample.of(
                 rules, self.words(self.start), self.entries, bool(self._compile_error)
             )
-        for number, state in enumerate(map(self.state_in, sample.to_check())):
-            self._compare(state, closely=number % 10 == 0)
+        states = list(map(self.state_in, [*sample.to_check(), *sample.extremes()]))
+        for state in states[::10]:
+            self.check(state)
+        for state in states:
+            self._compare(state)
         return sample
 
     @cached_property
@@ -276,14 +267,16 @@ class ArrayGame(OwnGame, CompiledGame):
     def ranges(self) -> tuple[Ints, Ints, int]:
         """Each entry's least and greatest value. Entries that are alike, as are a board's cells,
         share theirs. The third number is how many entries hold kinds of piece."""
-        values, images = self.sample.entries, self.symmetries()
-        lows, highs = values.min(axis=0)[images].min(axis=1), values.max(axis=0)[images].max(axis=1)
-        declared = np.array(list(getattr(self.source, "cell_values", ())), np.int64)
-        board = np.concatenate([lows[: self.cells], highs[: self.cells], declared])
-        if self.cells:
-            lows[: self.cells], highs[: self.cells] = board.min(), board.max()
+        lows, highs = self.sample.entries.min(axis=0), self.sample.entries.max(axis=0)
+        declared, images = list(getattr(self.source, "cell_values", ())), self.symmetries()
+        if not all(isinstance(value, Integral) and abs(int(value)) < 2**15 for value in declared):
+            raise InputError(f"`cell_values` in {self} must be small whole numbers")
+        like_cells = images[: self.cells].ravel()
+        board = np.array([*lows[like_cells], *highs[like_cells], *declared] or [0], np.int64)
+        lows[like_cells], highs[like_cells] = board.min(), board.max()
+        lows, highs = lows[images].min(axis=1), highs[images].max(axis=1)
         has_kinds = self.cells > 0 and np.ptp(board) < _MOST_KINDS
-        return lows.astype(np.int64), highs.astype(np.int64), self.cells * has_kinds
+        return lows.astype(np.int64), highs.astype(np.int64), self.cells if has_kinds else 0
 
     @cached_property
     def effort(self) -> Effort:
@@ -296,54 +289,15 @@ class ArrayGame(OwnGame, CompiledGame):
     @cached_property
     def _listed(self) -> ListedGraph | None:
         self.symmetries()  # Wrong ones are refused, whatever the size.
-        found = None if self.sample.shows_more_than(listing.MOST_POSITIONS) else self._search()
-        if not found and self._compile_error:
-            raise InputError(f"{self} is too large to list, and {self._why_plain}")
+        found, is_large = None, self.sample.shows_more_than(listing.MOST_POSITIONS)
+        why_slow = self._compile_error and f"Numba cannot compile it: {self._compile_error}"
+        if not is_large:
+            with self.explaining_faults():
+                warning = why_slow and f"{self} is slow to list, since {why_slow}"
+                found = find_all(self._bare, self.words(self.start), warning)
+        if why_slow and not found:
+            raise InputError(f"{self} is too large to list, and {why_slow}")
         return found and in_order(self, found)
-
-    @property
-    def _why_plain(self) -> str:
-        return f"Numba cannot compile it: {self._compile_error}"
-
-    def _search(self) -> Found | None:
-        positions, moves = listing.MOST_POSITIONS + MOST_MOVES + 1, listing.MOST_MOVES_IN_ALL
-        # Zeros that are never written take no memory.
-        search = Listing(
-            np.zeros((positions, len(self._faulty)), np.int64),
-            np.zeros(2 << positions.bit_length(), np.int32),
-            np.zeros(positions, np.int32),
-            np.zeros(moves, np.int32),
-            np.zeros(moves, np.int64),
-            np.zeros(positions, np.uint8),
-            np.zeros(positions, np.int8),
-        )
-        search.states[0], done, found = self.words(self.start), 0, 1
-        with np.errstate(over="ignore"):
-            search.table[row_of(search.states[0], search.table)] = 1
-        with progress_bar(None, "position", delay=1) as bar, self.explaining_faults():
-            while done < found:
-                until = min(found, done + 5000)
-                if (found := list_more(self._bare, search, done, until, found)) < 0:
-                    return None
-                if self._compile_error and done < _SLOW_IN_PYTHON <= until:
-                    bar.write(f"{self} is slow to list, since {self._why_plain}", sys.stderr)
-                bar.update(until - done)
-                done = until
-        played = search.first_move[found]
-        all_moves, action = np.unique(search.move[:played], return_inverse=True)
-        with without_collecting_garbage():
-            states = search.states[:found].view(f"V{len(self.start)}").ravel().tolist()
-            found_as = dict(zip(states, range(found), strict=True))
-        return Found(
-            states,
-            found_as,
-            search.first_move[: found + 1],
-            search.successor[:played],
-            search.seat[:found],
-            search.outcome[:found],
-            all_moves.tolist(),
-            action.astype(np.int32),
-        )
 
     @property
     def enumerable(self) -> bool:

@@ -15,8 +15,8 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.jit import CFunction, call_at, compile_cached, compiled_methods, kernel
-from selfplay.compiling import Compiler
-from selfplay.engine.compiled import DRAWN, MOST_MOVES, UNKNOWN, copy_state, is_same, row_of
+from selfplay.compiling.copies import Compiler
+from selfplay.engine.compiled import DRAWN, MOST_MOVES, UNKNOWN, copy_state
 
 ENTRY = np.int16
 _TURN, _MOVES, _PLAY, _RESULT = range(4)
@@ -81,18 +81,18 @@ def _answering(start: Any, turn: Any, moves: Any, play: Any, result: Any) -> Cal
 class Answerer:
     """Holds the code at `address` for as long as it lives."""
 
-    def __init__(self, source: Any, name: str, compiled: bool) -> None:
+    def __init__(self, source: Any, compiled: bool) -> None:
         self.interruption: BaseException | None = None
         functions = [source.turn, source.moves, source.play, source.result]
-        self.address = (self._compile if compiled else self._interpret)(source, name, functions)
+        self.address = (self._compile if compiled else self._interpret)(source, functions)
 
-    def _compile(self, source: Any, name: str, functions: list[Any]) -> int:
+    def _compile(self, source: Any, functions: list[Any]) -> int:
         import numba
 
         compiler, start = Compiler(), source.start
         copies = [compiler.copy(each, each == source.moves) for each in functions]
         if copies == functions:  # NUMBA_DISABLE_JIT is set.
-            return self._interpret(source, name, functions)
+            return self._interpret(source, functions)
         stamp = f"{compiler.seal()}{start.dtype}x{len(start)}"
         answering = _answering(start, *copies)
         answering.__qualname__ += stamp
@@ -104,15 +104,14 @@ class Answerer:
             except Exception:
                 return _FAULT
 
-        guarded.__qualname__ = "game_" + "".join(filter(str.isalnum, name))  # Its cache file.
-        guarded.__name__ += stamp
+        guarded.__qualname__ = f"game_{stamp}"  # So each version has a file of its own.
         number, pointer = numba.int64, numba.types.voidptr
         arguments = number, number, pointer, pointer, pointer
         self._code = compile_cached(guarded, number(*arguments), stamp, _nrt=True)
         function: Any = numba.types.CompileResultWAP(self._code.overloads[arguments])
         return int(function.address)
 
-    def _interpret(self, source: Any, name: str, functions: list[Any]) -> int:
+    def _interpret(self, source: Any, functions: list[Any]) -> int:
         answer = _answering(source.start, *functions)
 
         def guarded(question: int, move: int, *arrays: int) -> int:
@@ -224,60 +223,3 @@ class ArrayRules(NamedTuple):
 @kernel
 def mark_obvious(rules: ArrayRules, state: Ints, moves: Ints, marks: Floats) -> None:
     rules.mark_obvious(state, moves, marks)
-
-
-@kernel
-def play_at_random(
-    rules: ArrayRules, start: Ints, draws: Ints, most_plies: int, states: Ints, facts: Ints
-) -> None:
-    """Fill `states` with games, one after another. `facts` gets a row for each: its ply, its number
-    of moves, the move played, and the seat to move or, at the end, what it pays X."""
-    ply, moves = 0, rules.next_moves[0]
-    for row in range(len(states)):
-        if ply:
-            rules.advance(states[row - 1], facts[row - 1, 2], states[row])
-        else:
-            copy_state(start, states[row])
-        count = rules.list_moves(states[row], moves)
-        facts[row, 0], facts[row, 1] = ply, count
-        facts[row, 2] = moves[draws[row] % count] if count else 0
-        facts[row, 3] = rules.seat_of(states[row]) if count else rules.paid(states[row])
-        ply = ply + 1 if count and ply < most_plies else 0
-
-
-class Listing(NamedTuple):
-    """A breadth-first search. Its arrays are those of a `Graph`."""
-
-    states: Ints
-    table: Ints
-    """A hash table of 1 + each state's number."""
-    first_move: Ints
-    successor: Ints
-    move: Ints
-    seat: Ints
-    outcome: Ints
-
-
-@kernel
-def list_more(rules: ArrayRules, listing: Listing, done: int, until: int, found: int) -> int:
-    """Expand the positions from `done` up to `until`. Returns how many states are then `found`,
-    or -1 if there is no room for them."""
-    states, table, first_move = listing.states, listing.table, listing.first_move
-    for position in range(done, until):
-        state, first = states[position], first_move[position]
-        if found + MOST_MOVES >= len(states) or first + MOST_MOVES > len(listing.move):
-            return -1
-        count = rules.list_moves(state, listing.move[first:])
-        first_move[position + 1] = first + count
-        listing.seat[position] = rules.seat_of(state) if count else 0
-        listing.outcome[position] = 0 if count else rules.paid(state)
-        for move in range(first, first + count):
-            after = states[found]
-            rules.advance(state, listing.move[move], after)
-            row = row_of(after, table)
-            while table[row] and not is_same(after, states[table[row] - 1]):
-                row = (row + 1) % len(table)
-            if table[row] == 0:
-                table[row] = found = found + 1
-            listing.successor[move] = table[row] - 1
-    return found

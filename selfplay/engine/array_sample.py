@@ -15,7 +15,9 @@ import numpy as np
 
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
-from selfplay.engine.array_rules import ENTRY, ArrayRules, play_at_random
+from grid._support.jit import kernel
+from selfplay.engine.array_rules import ENTRY, ArrayRules
+from selfplay.engine.compiled import copy_state
 
 MOST_PLIES = 1000
 """Then a sampled game is cut off, and is a draw."""
@@ -40,7 +42,7 @@ class Sample:
         rows = _POSITIONS_IF_SLOW if slow else _POSITIONS
         states, facts = np.zeros((rows, len(start)), np.int64), np.zeros((rows, 4), np.int64)
         draws = (np.random.SFC64(0).random_raw(rows) >> 1).astype(np.int64)
-        play_at_random(rules, start, draws, MOST_PLIES, states, facts)
+        _play_at_random(rules, start, draws, MOST_PLIES, states, facts)
         whole_games = np.flatnonzero(facts[:, 0] == 0)[-1]
         states, facts = states[:whole_games], facts[:whole_games]
         return Sample(states, states.view(ENTRY)[:, :entries], *facts.T)
@@ -82,6 +84,10 @@ class Sample:
         spread = np.linspace(0, len(self.states) - 1, _POSITIONS_TO_CHECK).astype(int)
         return np.asarray(self.states[[*spread, *self._ends[: _POSITIONS_TO_CHECK // 4]]])
 
+    def extremes(self) -> Ints:
+        """Those with the least and the greatest entry, which a move might make overflow."""
+        return np.asarray(self.states[[self.entries.min(1).argmin(), self.entries.max(1).argmax()]])
+
     def shows_more_than(self, positions: int) -> bool:
         """The birthday problem: among that many positions, one pair in so many would be alike, or
         more. Games begin alike and may end alike, so it is tried on the middle and the late plies.
@@ -106,6 +112,25 @@ class Sample:
         arrays = self.entries, self.move_count, self.move, self.seat_or_result, *more
         joined = b"".join(each.astype("<i2").tobytes() for each in arrays)
         return hashlib.sha256(joined).hexdigest()[:24]
+
+
+@kernel
+def _play_at_random(
+    rules: ArrayRules, start: Ints, draws: Ints, most_plies: int, states: Ints, facts: Ints
+) -> None:
+    """Fill `states` with games, one after another. `facts` gets a row for each: its ply, its number
+    of moves, the move played, and the seat to move or, at the end, what it pays X."""
+    ply, moves = 0, rules.next_moves[0]
+    for row in range(len(states)):
+        if ply:
+            rules.advance(states[row - 1], facts[row - 1, 2], states[row])
+        else:
+            copy_state(start, states[row])
+        count = rules.list_moves(states[row], moves)
+        facts[row, 0], facts[row, 1] = ply, count
+        facts[row, 2] = moves[draws[row] % count] if count else 0
+        facts[row, 3] = rules.seat_of(states[row]) if count else rules.paid(states[row])
+        ply = ply + 1 if count and ply < most_plies else 0
 
 
 def _hashes(states: Ints) -> Ints:

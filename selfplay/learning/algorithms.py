@@ -11,7 +11,7 @@ import numpy as np
 
 from grid._support.errors import InputError
 from grid._support.jit import compile_cached, vectorising
-from selfplay.compiling import Compiler, fingerprint, why_not_compiled
+from selfplay.compiling.copies import Compiler, fingerprint, why_not_compiled
 from selfplay.learning import exploration, targets
 from selfplay.learning.catalogue import ALGORITHMS, EXPLORATIONS, Recipe
 from selfplay.learning.exploration import Choice
@@ -22,9 +22,6 @@ from selfplay.user_code import is_function_reference, load_function
 Rule: TypeAlias = Callable[[Step], float]
 
 AFTERSTATE = "afterstate-"
-LEAGUE_ALGORITHMS = ("sarsa", "q-learning", "afterstate-sarsa")
-PATTERN_ALGORITHMS = ("q-learning", "sarsa", "expected-sarsa")
-"""Patterns always value afterstates, so afterstate SARSA would only be SARSA again."""
 _BEFORE_A_SETTING = re.compile(r"[ ,]+(?=[a-z_-]+=)")
 
 

@@ -2,7 +2,7 @@
 weights. Each game has its own random numbers, so any number of threads gives the same tables."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from selfplay.engine.compiled import MOST_MOVES, CompiledGame
 from selfplay.engine.game import Graph
 from selfplay.engine.marks_graph import MarksGraph
+from selfplay.engine.shapes import Shape
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.dice import Dice
 from selfplay.learning.learner import Learner
@@ -20,7 +21,6 @@ from selfplay.learning.settings import Settings
 from selfplay.patterns.features import Journal, PatternFeatures, apply_journal
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.played_out import PlayedOutTask
-from selfplay.patterns.shapes import Shape
 from selfplay.patterns.tables import PatternTables
 
 _LARGEST_BATCH, _MOST_WORDS_IN_A_JOURNAL = 1000, 50_000_000
@@ -139,6 +139,9 @@ class PatternLearner(Learner):
 
     def _on_threads(self, job: Callable[[int], None], count: int) -> None:
         others = [self._helpers.submit(job, number) for number in range(1, count)]
-        job(0)
+        try:
+            job(0)
+        finally:
+            wait(others)  # So that a fault is explained in peace.
         for other in others:
             other.result()

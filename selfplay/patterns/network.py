@@ -15,8 +15,7 @@ from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from grid._support.jit import inlined, kernel
 from selfplay.engine.compiled import DRAWN, CompiledGame, copy_state
-from selfplay.engine.k_in_a_row import Game
-from selfplay.patterns.shapes import MOST_WEIGHTS, Shape, numbering
+from selfplay.engine.shapes import MOST_WEIGHTS, Shape, numbering
 
 UNIT = 1 << 20
 """The weight that stands for 1."""
@@ -128,18 +127,14 @@ def value_of(score: float, rewards: tuple[float, float, float]) -> float:
 @lru_cache(maxsize=8)
 def lay_out(game: CompiledGame, shapes: tuple[Shape, ...], symmetric: bool) -> tuple[Network, int]:
     """The network, to be copied with `for_one_thread`, and how many weights each seat has."""
-    images = game.symmetries(symmetric).T
-    columns, starts, size = [], [], 0
+    columns, starts, size = list[Ints](), [], 0
     for shape in shapes:
-        own_terms, blank, entries = numbering(game, shape)
-        turned = [own_terms[image].ravel() for image in np.argsort(images)]
-        if not isinstance(game, Game):  # Stored weights of k in a row count a repeated image twice.
-            turned = list({terms.tobytes(): terms for terms in turned}.values())
-        columns += turned
+        turned, blank, entries = numbering(game, shape, symmetric)
+        columns += list(turned)
         starts += [size + blank] * len(turned)
         if (size := size + entries) > MOST_WEIGHTS:
             raise InputError(f"these patterns would need more than {MOST_WEIGHTS:,} weights a seat")
-    places = numbering(game, ()).terms.size
+    places = numbering(game, (), False).terms.size
     terms = np.ascontiguousarray(np.array(columns, np.int32).reshape(len(starts), places).T)
     place, touched = np.nonzero(terms)
     network = Network(

@@ -12,7 +12,7 @@ from grid._support.arrays import Floats, Ints
 from grid._support.jit import inlined, kernel
 from selfplay.engine.board import Board
 from selfplay.engine.compiled import MOST_MOVES, UNKNOWN, copy_state, is_same, row_of
-from selfplay.engine.k_in_a_row import Game
+from selfplay.engine.shapes import move_preferences
 from selfplay.patterns.network import Network, score_moves, value_of
 from selfplay.patterns.tables import PatternTables
 
@@ -84,13 +84,11 @@ def analyse(tables: PatternTables, board: Board, budget: int, only: int | None =
     With `only`, the mover has no other move than that.
     """
     game, (scores,) = tables.game, tables.scores_on([board])
-    # In k in a row, the cells that are on many lines come first.
-    on_lines = np.bincount(np.ravel(game.lines)) if isinstance(game, Game) else np.zeros(1)
     known = new_hash_table(budget, len(words := game.words(board.key)) + 4)
     search = _Search(
         tables.network(hasty=True),
         tables.weights,
-        on_lines * _HAIR / 100,
+        move_preferences(game) * _HAIR / 100,
         known,
         known.view(np.float64),
         Path.starting(words),

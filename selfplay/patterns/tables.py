@@ -12,8 +12,8 @@ from selfplay.engine.board import Board
 from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Graph
 from selfplay.engine.marks_graph import MarksGraph
+from selfplay.engine.shapes import Shape
 from selfplay.patterns.network import Network, lay_out, score_moves, value_of
-from selfplay.patterns.shapes import Shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from grid._support.files import PathLike, check_output
 from selfplay.engine.game import SEAT_NAMES, Layout, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.engine.lookup import GameLike, find_game, is_safe_to_open
-from selfplay.learning.settings import MOST_PATTERNS, Settings
+from selfplay.engine.shapes import could_be_chosen
+from selfplay.learning.settings import Settings
 from selfplay.patterns.network import lay_out
-from selfplay.patterns.shapes import MOST_PATTERN_CELLS
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.agent import (
     MEASURES,
@@ -30,7 +30,7 @@ from selfplay.tables.table import Table, count_entries
 
 TABLE_VERSION, PATTERN_VERSION, OWN_GAME_VERSION = 1, 2, 3
 """A file has the lowest version that can hold it, so that earlier releases open what they can."""
-_MOST_HISTORY, _MOST_KEYS = 100_000, 60_000_000
+_MOST_HISTORY, _MOST_KEYS, _MOST_SHAPES = 100_000, 60_000_000, 5000
 
 
 def save(agent: Agent, path: PathLike, force: bool = False) -> None:
@@ -144,10 +144,7 @@ def _with_sweep_set_apart(
 
 def _read_patterns(archive: Archive, game: Any, settings: Settings) -> PatternTables:
     shapes = tuple(map(tuple, archive.header["shapes"]))
-    places, longest = set(range(len(game.symmetries()))), len(game.symmetries())
-    if isinstance(game, Game):
-        longest = MOST_PATTERN_CELLS * (len(shapes) <= MOST_PATTERNS)
-    if not all(len(set(shape) & places) == len(shape) <= longest for shape in shapes):
+    if len(shapes) > _MOST_SHAPES or not could_be_chosen(game, shapes):
         raise ValueError(f"its patterns are not those of game {game}")
     _, slots = lay_out(game, shapes, bool(settings.symmetry))
     weights = archive.array("weights", np.int32, 2 * slots).reshape(2, slots)

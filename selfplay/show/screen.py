@@ -106,10 +106,10 @@ _STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def printed(show: Callable[..., None], *arguments: object) -> str:
-    return captured(show, *arguments).removesuffix("\n")
+    return _STYLE.sub("", _rendered(show, *arguments)).removesuffix("\n")
 
 
-def captured(show: Callable[..., None], *arguments: object) -> str:
+def _rendered(show: Callable[..., None], *arguments: object) -> str:
     # In a notebook, Rich would add an empty output to the cell even while capturing.
     in_notebook, console.is_jupyter = console.is_jupyter, False
     try:
@@ -117,7 +117,7 @@ def captured(show: Callable[..., None], *arguments: object) -> str:
             show(*arguments)
     finally:
         console.is_jupyter = in_notebook
-    return _STYLE.sub("", capture.get())
+    return capture.get()
 
 
 _LINES = 23
@@ -169,26 +169,22 @@ class Report:
             self.add_if_room(say, "  " + " ".join(file.name for file in files))
         if next_step:
             self.add(say_verbatim, next_step)
-        for part in self._parts if self.details else self._those_that_fit():
-            part()
-
-    def _those_that_fit(self) -> list[Callable[[], None]]:
-        heights = {part: _height(part) for part in self._parts}
-        may_go = self._gaps + self._optional
+        texts = {part: Text.from_ansi(_rendered(part), end="") for part in self._parts}
+        heights = {part: _height(text) for part, text in texts.items()}
+        may_go = [] if self.details else self._gaps + self._optional
         room = _LINES - sum(heights[part] for part in self._parts if part not in may_go)
-        fitting = list(self._parts)
         for part in may_go:
             if heights[part] <= room:
                 room -= heights[part]
             else:
-                fitting.remove(part)
-        return fitting
+                del texts[part]
+        for text in texts.values():
+            console.print(text, soft_wrap=True, end="")
 
 
-def _height(part: Callable[[], None]) -> int:
+def _height(text: Text) -> int:
     """The terminal wraps a line that is too long."""
-    lines = captured(part).splitlines()
-    return sum(max(1, math.ceil(len(line) / console.width)) for line in lines)
+    return sum(max(1, math.ceil(len(line) / console.width)) for line in text.plain.splitlines())
 
 
 class ReportView(View[ResultType]):

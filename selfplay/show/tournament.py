@@ -124,12 +124,12 @@ def _ranks_in_words(places: list[Place]) -> str:
 
 def _once_for_all(notes: list[str], result: Tournament, details: bool = False) -> list[str]:
     """What is noted of several entrants in the same words is said once."""
-    names = {standing.name for standing in result.standings}
-    most = len(names) + 2 if details else 5
+    most = len(result.standings) + 2 if details else 5
+    owners = {note: each.name for each in result.entrants for note in each.notes + each.caveats()}
     subjects_by_remark: dict[str, list[str]] = defaultdict(list)
     for note in dict.fromkeys(notes):
-        subject, _, remark = note.partition(" ")
-        subjects_by_remark[remark if subject in names else note] += [subject] * (subject in names)
+        remark = note.removeprefix(f"{owners[note]} ") if note in owners else note
+        subjects_by_remark[remark] += [owners[note]] if remark != note else []
     return [
         f"{'Each of ' * (len(subjects) > 1)}{listing(subjects, most)} {remark}"
         if subjects

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from selfplay.engine.board import Board
 from selfplay.engine.game import Move
+from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.settings import Settings
 from selfplay.show.screen import heading, say, table
 from selfplay.training.trace import TracedStep, TracedUpdate
@@ -54,7 +55,8 @@ def _where(update: TracedUpdate | TracedStep, afterstates: bool) -> list[str]:
         if board is None:
             return ["end", "-"]
         shown = board.play(move) if afterstates else board
-        text = shown.text if board.game.enumerable else str(shown).replace(" ", "")
+        is_drawn = isinstance(board.game, Game) and not board.game.enumerable
+        text = str(shown).replace(" ", "") if is_drawn else shown.text
         return [text, str(board.game.move_as_data(move))]
 
     return [

@@ -1,6 +1,7 @@
 """What the training driver needs from the place where its learners play."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import SEAT_NAMES, Rules
+from selfplay.engine.shapes import Shape, choose_shapes
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
 from selfplay.learning.listed import TableFeatures
 from selfplay.learning.loop_state import FREE_CHOICE, Starts
 from selfplay.learning.settings import Settings
 from selfplay.patterns.learner import PatternLearner
-from selfplay.patterns.shapes import Shape, choose_shapes
 from selfplay.players.agent import (
     MEASURES,
     Agent,
@@ -29,6 +30,7 @@ from selfplay.players.greedy import PatternPlayer
 from selfplay.players.mcts import GraphRules, MctsPlayer, WithMcts
 from selfplay.training.plan import Plan, describe_mix
 from selfplay.training.rounds import sweep_length
+from selfplay.training.trace import TracedUpdate, trace
 
 
 class Progress(NamedTuple):
@@ -46,6 +48,8 @@ class Arena(ABC):
 
     episodes_at_once = 500_000
     """Ctrl-C waits for the compiled loop to return, so it must never be given long to run."""
+
+    traced: type[Any] = TracedUpdate
 
     def __init__(self, plan: Plan, workers: int = 1) -> None:
         self.plan, self.workers = plan, workers
@@ -89,7 +93,11 @@ class Arena(ABC):
         """The learner as it stands, detached from the run."""
 
     @abstractmethod
-    def describe_last_episode(self, learner: Learner) -> list[Any]: ...
+    def name_moves(self, learner: Learner, moves: list[int]) -> dict[int, tuple[Any, Any]]:
+        """The state and the action that each of those moves of the last episode stands for."""
+
+    def describe_last_episode(self, learner: Learner) -> list[Any]:
+        return trace(list(learner.last_updates()), self.traced, partial(self.name_moves, learner))
 
     def exploiter(self, row: Any) -> Any:
         """The row that does best against `row`, where rivals can be that."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from grid._support.arrays import Ints
 from grid._support.errors import InputError
+from selfplay.engine.board import Board
 from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import O, X
 from selfplay.learning.algorithms import Algorithm
@@ -23,7 +24,6 @@ from selfplay.players.mcts import MctsPlayer
 from selfplay.training.arena import BoardArena, starts_from
 from selfplay.training.plan import Plan
 from selfplay.training.rounds import count_rounds
-from selfplay.training.trace import TracedUpdate, trace_played_out
 
 CURVE_GAMES = 500
 """In each seat, for each point of a learning curve."""
@@ -104,9 +104,12 @@ class LargeBoard(BoardArena):
         odds = np.array([results[X], results[O, ::-1]]) / CURVE_GAMES
         return np.column_stack([odds, [np.nan, np.nan]])
 
-    def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
+    def name_moves(self, learner: Learner, moves: list[int]) -> dict[int, tuple[Any, Any]]:
         assert isinstance(learner, PatternLearner)
-        return trace_played_out(learner.game, learner.task, list(learner.last_updates()))
+        game, task = learner.game, learner.task
+        states = {update.move: task.states[update.state] for update in learner.last_updates()}
+        boards = {move: Board(game, game.state_in(words)) for move, words in states.items()}
+        return {move: (board, int(task.listed[move])) for move, board in boards.items()}
 
 
 # The exploiter of a large board: a search for the games that beat a learner, to train it on. The

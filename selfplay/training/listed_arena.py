@@ -8,6 +8,7 @@ import numpy as np
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
 from selfplay.engine import passes
+from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Layout, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.algorithms import Algorithm
@@ -23,7 +24,6 @@ from selfplay.tables.table import Slots, Table, assign_slots
 from selfplay.training.arena import BoardArena, new_table, preload, starts_from
 from selfplay.training.plan import Plan
 from selfplay.training.rounds import LONGEST_ROUND, count_rounds, moves_to_sweep, sweep_length
-from selfplay.training.trace import TracedUpdate, trace_on_graph
 
 ASSUMED_VISITS = 100
 """For starting values whose file does not say. With none, an α by visits would overwrite them."""
@@ -157,8 +157,13 @@ class ListedBoard(BoardArena):
         np.minimum(features.visits, np.iinfo(visits.dtype).max, out=visits, casting="unsafe")
         return TableAgent(training.algo, table, self.plan.seats, training, history, visits[kept])
 
-    def describe_last_episode(self, learner: Learner) -> list[TracedUpdate]:
-        return trace_on_graph(self.graph, list(learner.last_updates()))
+    def name_moves(self, learner: Learner, moves: list[int]) -> dict[int, tuple[Any, Any]]:
+        graph, played, board = self.graph, {}, None
+        for move in moves:
+            board = _continuation(graph, board, graph.position_of(move))
+            played[move] = board, graph.move_on(board.key, move)
+            board = board.play(played[move][1])
+        return played
 
     def pack(self, row: Ints) -> Any:
         return np.packbits(row)
@@ -171,3 +176,13 @@ class ListedBoard(BoardArena):
 def task_of(graph: Graph) -> GraphTask:
     first_move, successor = graph.first_move.view(np.uint32), graph.successor.view(np.uint32)
     return GraphTask(first_move, graph.seat, successor, np.zeros(0), graph.outcome)
+
+
+def _continuation(graph: Graph, board: Board | None, position: int) -> Board:
+    """`position`, turned so that it follows from `board`: a symmetric graph forgets which way up
+    the game was played."""
+    if board is None:
+        return Board.at(graph, position)
+    candidates = [board, *map(board.play, board.legal_moves)]
+    following = (each for each in candidates if graph.find(each.key) == position)
+    return next(following, Board.at(graph, position))

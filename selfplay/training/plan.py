@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grid._support.errors import InputError, require_number
+from selfplay.engine.array_game import ArrayGame
 from selfplay.engine.game import Rules
+from selfplay.engine.shapes import declared_layout
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.settings import Settings
 from selfplay.players.greedy import PatternPlayer
@@ -147,6 +149,8 @@ class Plan:
                 | facts
                 | {"seats": list(self.seats), "against": against}
             )
+        if isinstance(self.task, ArrayGame) and not self.task.enumerable:
+            facts["shape and patterns"] = declared_layout(self.task)
         if self.start_from:
             facts["from"] = _digest_of_values(self.start_from)
         return facts | {"seed": self.seed}

@@ -15,7 +15,7 @@ from grid._support.errors import (
 )
 from selfplay.engine.game import Rules, X, parse_seats
 from selfplay.engine.lookup import find_game
-from selfplay.learning.algorithms import LEAGUE_ALGORITHMS, Algorithm, AlgorithmLike, find_algorithm
+from selfplay.learning.algorithms import Algorithm, AlgorithmLike, find_algorithm
 from selfplay.learning.settings import DECLARED, MAX_EPISODES, plain
 from selfplay.players.agent import Agent
 from selfplay.players.greedy import PatternPlayer, TablePlayer
@@ -29,7 +29,7 @@ from selfplay.players.lookup import (
 from selfplay.tables.options import PlayerOptions
 from selfplay.training.choose_settings import SettingsChooser, uses_patterns
 from selfplay.training.plan import LEAGUE, SELF, Plan, Share, read_mix, settle_shares
-from selfplay.training.presets import PRESETS, Presets, default_opponent
+from selfplay.training.presets import PRESETS, Presets, default_opponent, usual_algorithms
 from selfplay.training.run_options import BOARD_OPTIONS, RUN_OPTIONS, flag_text
 from selfplay.training.world import WORLD_OPTIONS, World, WorldTable, load_world_table, open_world
 
@@ -85,7 +85,8 @@ def plan_runs(
     patterns = uses_patterns(plan.task, inherited | given)
 
     given = usual(plan.task, patterns) | given
-    algorithms = algorithms or list(map(find_algorithm, given.get("algos", LEAGUE_ALGORITHMS)))
+    usual_algos = given.get("algos") or usual_algorithms(plan.task, patterns)
+    algorithms = algorithms or list(map(find_algorithm, usual_algos))
     preset = given.get("preset", "default")
     if isinstance(plan.task, Rules) and not plan.against:
         usual_mix = read_mix(default_opponent(preset, patterns))

@@ -10,8 +10,8 @@ from selfplay.engine.array_game import ArrayGame
 from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
+from selfplay.engine.shapes import choose_shapes, own_patterns, usual_count
 from selfplay.learning.settings import MOST_OPENINGS, MOST_PATTERNS, Settings
-from selfplay.patterns.shapes import choose_shapes, own_patterns, usual_count
 from selfplay.patterns.tables import PatternTables
 from selfplay.training.plan import LEAGUE, SELF
 from selfplay.training.rounds import sweep_length
@@ -52,7 +52,7 @@ _PATTERNS = Settings(
 _PLIES = 10_000_000
 """In a game of one's own, if every episode were as long as can be."""
 _LOOKUPS_A_MINUTE = 36e9
-_MINUTES_ON_AN_ARRAY = 3.5
+_MINUTES_ON_AN_ARRAY = 3
 """On one core."""
 _FEWEST_GAMES, _MOST_GAMES, _GAMES_ON_SMALL_BOARDS = 500_000, 1_500_000, 300_000
 _MOST_CELLS_TO_REFUTE = 36
@@ -82,6 +82,16 @@ class Presets:
         if "final_sweep" not in given and (compared or "episodes" in given):
             return replace(settings, final_sweep=False)
         return settings
+
+
+def usual_algorithms(task: Rules | World, patterns: bool) -> tuple[str, ...]:
+    """Those of a league; `train` takes the first. Patterns always value afterstates, so there
+    afterstate SARSA would only be SARSA again."""
+    if not patterns:
+        return "sarsa", "q-learning", "afterstate-sarsa"
+    if isinstance(task, ArrayGame):
+        return "expected-sarsa", "sarsa", "q-learning"
+    return "q-learning", "sarsa", "expected-sarsa"
 
 
 def default_opponent(preset: str, patterns: bool) -> str:
@@ -149,8 +159,8 @@ def _for_k_in_a_row(game: Any) -> Settings:
 
 
 def _for_array(game: ArrayGame) -> Settings:
-    """A move may change much, so values are noisy and α is small. Where play can be endless, a γ
-    below 1 gives a reason to finish."""
+    """With a large ε, and an algorithm that counts on it, a safe win is worth more than a narrow
+    one. Where play can be endless, a γ below 1 gives a reason to finish."""
     wanted = MOST_PATTERNS if own_patterns(game) else usual_count(game)
     patterns = len(choose_shapes(game, wanted))
     affordable = float(f"{_MINUTES_ON_AN_ARRAY * _games_a_minute(game, patterns):.2g}")
@@ -158,6 +168,7 @@ def _for_array(game: ArrayGame) -> Settings:
         _PATTERNS,
         episodes=min(max(int(affordable), 1000), _MOST_GAMES),
         alpha="0.3:0.01",
+        epsilon=0.4,
         patterns=patterns,
         random_openings=min(max(game.effort.plies // 6, 2), 20),
         gamma=0.99 if game.may_be_endless else 1.0,

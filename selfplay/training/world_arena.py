@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grid import evaluate_policy
+from grid import ACTIONS, evaluate_policy
 from grid._support.arrays import Floats, Ints
 from selfplay.learning.algorithms import Algorithm
 from selfplay.learning.learner import Learner
@@ -14,7 +14,7 @@ from selfplay.learning.settings import Settings
 from selfplay.training.arena import Arena, Progress, new_table, preload, starts_from
 from selfplay.training.plan import Plan
 from selfplay.training.rounds import count_rounds
-from selfplay.training.trace import TracedStep, trace_in_world
+from selfplay.training.trace import TracedStep
 from selfplay.training.world import World, WorldAgent, WorldTable
 
 CHANCE_ROW, _FOLLOWED_ROW = 0, 1
@@ -26,6 +26,8 @@ _SLOW_TO_MEASURE = 5_000
 class WorldArena(Arena):
     """A learner values each action while it explores or, given a policy to follow, each state.
     That layout is all that turns SARSA into TD(0)."""
+
+    traced = TracedStep
 
     def __init__(self, plan: Plan, world: World) -> None:
         super().__init__(plan)
@@ -96,5 +98,7 @@ class WorldArena(Arena):
         episodes, name = progress.episodes.tolist(), learner.algorithm.name
         return WorldAgent(name, self.world, table, settings, self.plan.seed, episodes, curves)
 
-    def describe_last_episode(self, learner: Learner) -> list[TracedStep]:
-        return trace_in_world(self.world, list(learner.last_updates()))
+    def name_moves(self, learner: Learner, moves: list[int]) -> dict[int, tuple[Any, Any]]:
+        name_action = ACTIONS.__getitem__ if self.world.map else self.mdp.action
+        pairs = {move: divmod(int(self.world.pairs[move]), self.mdp.actions) for move in moves}
+        return {move: (self.mdp.state(s), name_action(a)) for move, (s, a) in pairs.items()}

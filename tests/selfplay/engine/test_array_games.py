@@ -2,6 +2,8 @@
 
 import pickle
 import random
+import subprocess
+import sys
 from functools import reduce
 from itertools import product
 from pathlib import Path
@@ -12,11 +14,13 @@ import pytest
 import selfplay
 from selfplay import Board, InputError
 from selfplay.engine.lookup import find_game
+from selfplay.engine.shapes import choose_shapes
 from selfplay.games import qubic, ultimate
 from selfplay.patterns.network import UNIT
 from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.patterns.search import analyse
 from selfplay.patterns.tables import PatternTables
+from selfplay.training.planning import plan_league
 from tests import own_games
 
 TIC_TAC_TOE = """
@@ -123,7 +127,9 @@ class Chase:
 class OnTuples:
     def __init__(self, game):
         self.start = tuple(game.start.tolist())
-        self.turn, self.moves, self.result = game.turn, game.moves, game.result
+        self.turn = game.turn
+        self.moves = lambda state: list(map(int, game.moves(np.array(state))))
+        self.result = lambda state: game.result(np.array(state))
         self.play = lambda state, move: tuple(game.play(np.array(state), move).tolist())
 
 
@@ -187,7 +193,13 @@ RARELY = "    if move == 35 and np.all(state[9:18] != 0) and np.sum(state != 0) 
 
 @pytest.mark.parametrize(
     ("rarely", "message"),
-    [("after[99] = 1", "raised IndexError"), ("after[34] = 5", r"cell_values = range\(-1, 6\)")],
+    [
+        ("after[99] = 1", "raised IndexError"),
+        ("after.flat[99] = 1", "raised IndexError"),
+        ("after[np.array([99])] = 1", "raised IndexError"),
+        ("after[0] = 1 // (move - 35)", "raised ZeroDivisionError"),
+        ("after[34] = 5", r"cell_values = range\(-1, 6\)"),
+    ],
 )
 def test_what_no_sampled_game_shows_is_still_an_error_and_never_a_crash(rarely, message):
     game = game_from(LARGER, ("    return after", f"{RARELY}{rarely}\n    return after"))
@@ -204,8 +216,91 @@ def test_an_edit_to_a_helper_or_a_table_is_not_hidden_by_the_cache():
 
 
 def test_an_overflow_that_compiling_would_hide_is_refused():
-    with pytest.raises(InputError, match="differently once it is compiled"):
+    with pytest.raises(InputError, match=r"overflow.*mine.py, line 26"):
         _ = game_from(TIC_TAC_TOE, ("return int(has_line(state, 1))", OVERFLOW)).size
+
+
+def test_a_list_that_means_something_else_as_an_array_is_refused():
+    joined = "after[move] = 1 - 2 * turn(state) + len(A + A) - 4", "A = [0, 0]\nshape ="
+    edits = ("after[move] = 1 - 2 * turn(state)", joined[0]), ("shape =", joined[1])
+    with pytest.raises(InputError, match="differently once it is compiled"):
+        _ = game_from(TIC_TAC_TOE, *edits).size
+
+
+IDIOMS = """
+import enum, functools
+import numpy as np
+
+class Mark(enum.IntEnum):
+    X = 1
+    O = 2
+
+NEXT = {cell: [c for c in (cell - 1, cell + 1) if 0 <= c < 6] for cell in range(6)}
+ENDS = [(0, 0), (1, 2)]
+FORCED = np.array([4], np.int8)
+start = np.zeros(7, np.int8)
+
+def never_cell_five(moves):
+    @functools.wraps(moves)
+    def fewer(state):
+        return [move for move in moves(state) if move != 5 or state[4]]
+    return fewer
+
+def reaches(state, cell, last):
+    if state[cell] != Mark.X:
+        return False
+    if cell == last:
+        return True
+    return any(reaches(state, each, last) for each in NEXT[cell] if each > cell)
+
+def run_from(state, cell):
+    run = []
+    for each in range(cell, 6):
+        if state[each] == 0:
+            return []
+        run.append((each, state[each]))
+    return run
+
+def turn(state):
+    return state[6]
+
+@never_cell_five
+def moves(state):
+    def is_free(cell):
+        return state[cell] == 0
+    if not any(is_free(cell) for cell in range(6)):
+        return []
+    if state[3] and is_free(4):
+        return [FORCED[0]]
+    return np.flatnonzero(state[:6] == 0)
+
+def play(state, cell):
+    after = state.copy()
+    after[:6].reshape(2, 3).flat[cell] = Mark.O.value if state[6] else Mark.X.value
+    after[6] = 1 - state[6] if len(run_from(after, 3)) == 0 else 0
+    return after
+
+def result(state):
+    cell = 2
+    crowd = sum(int(state[cell]) for cell in NEXT[cell])
+    return 1 if reaches(state, 0, 1) else crowd - 2 * int(state[:6].reshape(2, 3)[ENDS[1]])
+"""
+
+
+def test_common_idioms_compile_to_the_same_game_in_every_process():
+    game = game_from(IDIOMS)
+    assert game == find_game(OnTuples(game.source)) and game._compile_error is None
+    program = "import selfplay; print(len(selfplay.boards('mine.py')))"
+    assert int(subprocess.check_output([sys.executable, "-c", program])) == game.size
+    edited = game_from(IDIOMS, ("X = 1\n    O = 2", "X = 2\n    O = 1"))
+    assert edited == find_game(OnTuples(edited.source)) != game
+
+
+def test_edited_patterns_are_noticed_by_a_new_run_and_by_a_resumed_one():
+    games = [game_from(LARGER, ("unused =", f"patterns = [[0, {n}]]\n_ =")) for n in (1, 2)]
+    assert [choose_shapes(game, 1) for game in games] == [((0, 1),), ((0, 2),)]
+    one, other = (plan_league(["sarsa"], {"game": game}).describe() for game in games)
+    assert one != other
 
 
 OVERFLOW = "return int(state[0] * 100 * 2 > 0) * int(has_line(state, 1))"

@@ -7,11 +7,11 @@ import pytest
 
 import selfplay
 from selfplay import Board, Game
+from selfplay.engine.shapes import choose_shapes
 from selfplay.judging.explaining import true_values
 from selfplay.patterns.network import UNIT, lay_out, look_at
 from selfplay.patterns.proof import ALWAYS_WINS, UNBEATABLE, prove
 from selfplay.patterns.search import analyse
-from selfplay.patterns.shapes import choose_shapes
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.greedy import PatternPlayer
 

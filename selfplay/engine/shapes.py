@@ -1,5 +1,6 @@
 """Which cells the patterns look at, and how what they see there is numbered."""
 
+import hashlib
 import random
 from collections.abc import Iterator
 from functools import lru_cache
@@ -26,12 +27,24 @@ _GROWN_CELLS = 8
 _ENTRIES_FOR_A_RUN, _ENTRIES_FOR_A_PATCH = 7000, 2500
 
 
-@lru_cache(maxsize=8)
 def choose_shapes(game: CompiledGame, count: int, symmetric: bool = True) -> tuple[Shape, ...]:
     """The first `count` shapes that are not turns or flips of each other; fewer on a tiny board.
 
     A checkpoint holds only the count, so a change to what is chosen needs a migration.
     """
+    return _chosen(game, declared_layout(game), count, symmetric)
+
+
+def declared_layout(game: Any) -> str:
+    """A digest of what decides a game's patterns, though it is no part of its rules."""
+    declared = (
+        (game.shape, list(map(sorted, own_patterns(game)))) if isinstance(game, ArrayGame) else ()
+    )
+    return hashlib.sha256(repr(declared).encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8)
+def _chosen(game: CompiledGame, _: str, count: int, symmetric: bool) -> tuple[Shape, ...]:
     images, tries = game.symmetries().T, 50 * count
     chosen: dict[Shape, list[Shape]] = {}
     for cells in _candidates(game, tries) if isinstance(game, Game) else _on_an_array(game, tries):
@@ -42,6 +55,17 @@ def choose_shapes(game: CompiledGame, count: int, symmetric: bool = True) -> tup
     if symmetric or isinstance(game, Game):
         return tuple(chosen)
     return tuple(chain(*chosen.values()))  # Or else most of the board would go unseen.
+
+
+def could_be_chosen(game: Any, shapes: tuple[Shape, ...]) -> bool:
+    places = set(range(len(game.symmetries())))
+    longest = MOST_PATTERN_CELLS if isinstance(game, Game) else len(places)
+    return all(len(set(shape) & places) == len(shape) <= longest for shape in shapes)
+
+
+def move_preferences(game: CompiledGame) -> Ints:
+    """By move, for a search to break ties with: in k in a row, how many lines a cell is on."""
+    return np.bincount(np.ravel(game.lines)) if isinstance(game, Game) else np.zeros(1, np.int64)
 
 
 def usual_count(game: ArrayGame) -> int:
@@ -134,16 +158,23 @@ class Numbering(NamedTuple):
     """How a pattern's view becomes an index into its table."""
 
     terms: Ints
-    """By cell, and by that cell's places: what each step of the digit there adds to the index."""
+    """By image and place: what each step of the digit there adds to the index."""
     blank: int
     """The index for a state whose words are all 0."""
     entries: int
 
 
-def numbering(game: Any, shape: Shape) -> Numbering:
-    """On an array the index has a digit for each of the shape's entries."""
-    if isinstance(game, Game):
-        return _numbering_of_marks(game, shape)
+def numbering(game: Any, shape: Shape, symmetric: bool) -> Numbering:
+    is_marks = isinstance(game, Game)
+    by_cell, blank, entries = (_number_marks if is_marks else _number_entries)(game, shape)
+    turned = [by_cell[image].ravel() for image in np.argsort(game.symmetries(symmetric).T)]
+    if not is_marks:  # Stored weights of k in a row count a repeated image twice.
+        turned = list({terms.tobytes(): terms for terms in turned}.values())
+    return Numbering(np.array(turned), blank, entries)
+
+
+def _number_entries(game: ArrayGame, shape: Shape) -> tuple[Ints, int, int]:
+    """The index has a digit for each of the shape's entries."""
     terms, size, (lows, highs, _) = np.zeros((game.entries, 1), np.int32), 1, game.ranges
     for place in shape:
         terms[place], size = size, size * int(_count_values(game)[place])
@@ -152,7 +183,7 @@ def numbering(game: Any, shape: Shape) -> Numbering:
                 f"in {game}, the pattern {list(shape)} would need more than {MOST_WEIGHTS:,} "
                 "weights, one for each way that it can look; split it into smaller ones"
             )
-    return Numbering(terms, int((np.clip(0, lows, highs) - lows) @ terms[:, 0]), size)
+    return (terms, int((np.clip(0, lows, highs) - lows) @ terms[:, 0]), size)
 
 
 def _count_values(game: ArrayGame) -> Ints:
@@ -160,7 +191,7 @@ def _count_values(game: ArrayGame) -> Ints:
     return highs - lows + 1
 
 
-def _numbering_of_marks(game: Game, shape: Shape) -> Numbering:
+def _number_marks(game: Game, shape: Shape) -> tuple[Ints, int, int]:
     """Each cell has a place for either seat's mark.
 
     The index has a digit for each cell: 0 for free, 1 for X, 2 for O. Under gravity it has a digit
@@ -181,4 +212,4 @@ def _numbering_of_marks(game: Game, shape: Shape) -> Numbering:
                 terms[:, above] += np.array([1, 2], np.int32) * size << height
                 height += 1
             size *= (2 << height) - 1 + raised
-    return Numbering(terms.T, 0, size)
+    return terms.T, 0, size
