@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py [PART ...]
 
-All parts together take about an hour. Run nothing else meanwhile.
+All parts together take about two hours. Run nothing else meanwhile.
 """
 
 import sys

@@ -11,6 +11,7 @@ import time
 from itertools import product
 
 import selfplay
+from selfplay.learning.algorithms import LEAGUE_ALGORITHMS
 from selfplay.training.league import play_out
 from selfplay.training.planning import plan_league
 
@@ -22,7 +23,7 @@ def main() -> None:
     print("| game | blunders | missed wins | seconds |\n|---|---|---|---|")
     for (rows, columns), k, misere in games:
         game, started = selfplay.Game(rows, columns, k, misere), time.perf_counter()
-        agents = play_out(plan_league([], {"game": game, "seed": seed}))
+        agents = play_out(plan_league(LEAGUE_ALGORITHMS, {"game": game, "seed": seed}))
         reports = [report for agent in agents for report in selfplay.evaluate(agent).seats.values()]
         blunders = sum(report.blunders for report in reports)
         missed = sum(report.missed_wins for report in reports)

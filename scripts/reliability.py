@@ -12,8 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 import selfplay
-from selfplay.engine.k_in_a_row import TIC_TAC_TOE
-from selfplay.training.presets import usual_algorithms
+from selfplay.learning.algorithms import LEAGUE_ALGORITHMS
 
 X_CEILING, O_CEILING = 191 / 192, 866 / 945
 
@@ -47,10 +46,10 @@ def main() -> None:
     )
     kept = []
     leagues = [list(map(examine, selfplay.league(seed=seed).agents)) for seed in seeds]
-    for index, algo in enumerate(usual_algorithms(TIC_TAC_TOE, False)):
+    for index, algo in enumerate(LEAGUE_ALGORITHMS):
         kept.append(report(f"`league`: {algo}", [findings[index] for findings in leagues]))
     with ThreadPoolExecutor(2) as pool:
-        for algo in usual_algorithms(TIC_TAC_TOE, False):
+        for algo in LEAGUE_ALGORITHMS:
             agents = pool.map(
                 lambda seed, algo=algo: examine(selfplay.train(algo, seed=seed)), seeds
             )

@@ -57,23 +57,23 @@ def _unpack_release(folder: Path) -> Path:
 def learning(folder: Path) -> None:
     def take_turns(measure: Callable[[str, int], float]) -> list[float]:
         """The best time of each, since noise only ever adds."""
-        turns = [[measure(str(code), turn) for code in codes] for turn in range(3)]
+        turns = [[measure(str(code), turn) for code in codes] for turn in range(5)]
         return list(map(min, zip(*turns, strict=True)))
 
     def first_run(code: str, turn: int) -> float:
         cache = str(folder / f"cache {turn}")
         return python(
-            "-m", "selfplay", "train", folder=folder, PYTHONPATH=code, NUMBA_CACHE_DIR=cache
+            "-m", "selfplay", "league", folder=folder, PYTHONPATH=code, NUMBA_CACHE_DIR=cache
         ).seconds
 
     def learn(program: str, code: str, _: int) -> float:
         return float(python("-c", program, folder=folder, PYTHONPATH=code).output)
 
     codes = ROOT, _unpack_release(folder)
-    report_cost("`train`, first run", *take_turns(first_run), "0.1.0", 1.3)
+    report_cost("`league`, first run", *take_turns(first_run), "0.1.0", 1)
     for algo, preset in [*((algo, "default") for algo in ALGORITHMS), ("sarsa", "textbook")]:
         times = take_turns(partial(learn, _LEARNER.format(algo=algo, preset=preset)))
-        report_cost(f"a million episodes of {algo}, {preset}", *times, "0.1.0", 1 / 0.9)
+        report_cost(f"a million episodes of {algo}, {preset}", *times, "0.1.0", 1)
 
 
 def planning(folder: Path) -> None:

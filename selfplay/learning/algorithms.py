@@ -22,6 +22,7 @@ from selfplay.user_code import is_function_reference, load_function
 Rule: TypeAlias = Callable[[Step], float]
 
 AFTERSTATE = "afterstate-"
+LEAGUE_ALGORITHMS = ("sarsa", "q-learning", "afterstate-sarsa")
 _BEFORE_A_SETTING = re.compile(r"[ ,]+(?=[a-z_-]+=)")
 
 

@@ -11,6 +11,7 @@ from selfplay.engine.compiled import CompiledGame
 from selfplay.engine.game import Rules
 from selfplay.engine.k_in_a_row import TIC_TAC_TOE, Game
 from selfplay.engine.shapes import choose_shapes, own_patterns, usual_count
+from selfplay.learning.algorithms import LEAGUE_ALGORITHMS
 from selfplay.learning.settings import MOST_OPENINGS, MOST_PATTERNS, Settings
 from selfplay.patterns.tables import PatternTables
 from selfplay.training.plan import LEAGUE, SELF
@@ -88,7 +89,7 @@ def usual_algorithms(task: Rules | World, patterns: bool) -> tuple[str, ...]:
     """Those of a league; `train` takes the first. Patterns always value afterstates, so there
     afterstate SARSA would only be SARSA again."""
     if not patterns:
-        return "sarsa", "q-learning", "afterstate-sarsa"
+        return LEAGUE_ALGORITHMS
     if isinstance(task, ArrayGame):
         return "expected-sarsa", "sarsa", "q-learning"
     return "q-learning", "sarsa", "expected-sarsa"
