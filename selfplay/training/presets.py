@@ -161,7 +161,8 @@ def _for_k_in_a_row(game: Any) -> Settings:
 
 def _for_array(game: ArrayGame) -> Settings:
     """With a large ε, and an algorithm that counts on it, a safe win is worth more than a narrow
-    one. Where play can be endless, a γ below 1 gives a reason to finish."""
+    one. But the more moves there are, the worse a random one is. Where play can be endless, a γ
+    below 1 gives a reason to finish."""
     wanted = MOST_PATTERNS if own_patterns(game) else usual_count(game)
     patterns = len(choose_shapes(game, wanted))
     affordable = float(f"{_MINUTES_ON_AN_ARRAY * _games_a_minute(game, patterns):.2g}")
@@ -169,7 +170,7 @@ def _for_array(game: ArrayGame) -> Settings:
         _PATTERNS,
         episodes=min(max(int(affordable), 1000), _MOST_GAMES),
         alpha="0.3:0.01",
-        epsilon=0.4,
+        epsilon=round(min(4 / game.effort.moves, 0.4), 2),
         patterns=patterns,
         random_openings=min(max(game.effort.plies // 6, 2), 20),
         gamma=0.99 if game.may_be_endless else 1.0,
