@@ -31,7 +31,7 @@ PARTS = {
     "strong": large_boards.strong_connect_four,
     "other-boards": large_boards.other_boards,
     "own-games": own_games.run,
-    "ultimate": array_games.against_openspiel("ultimate", 0.65, 0.85),
+    "ultimate": array_games.against_openspiel("ultimate", 0.65, 0.85, search="search@40000"),
     "othello": array_games.against_openspiel(str(array_games.GAMES / "othello.py"), 0.9, 0.95),
     "hex": array_games.against_openspiel(str(array_games.GAMES / "hex.py"), None, None),
     "qubic": array_games.against_our_mcts("qubic", 0.95),

@@ -70,13 +70,19 @@ def match(name: str, player: str, simulations: int, games: int, least: float | N
         played = list(pool.map(partial(_one_game, name, player, simulations), range(games)))
     won, drawn, lost = (sum(result == each for result, _ in played) for each in (1, 0, -1))
     score, a_move = (won + drawn / 2) / games, np.mean([t for _, times in played for t in times])
-    who = "search" if player.startswith("search") else player if "mcts" in player else "no search"
+    who = (
+        player.partition(":")[0]
+        if player.startswith("search")
+        else player
+        if "mcts" in player
+        else "no search"
+    )
     report(
         f"{Path(name).stem}, {who}, against OpenSpiel's {simulations:,}",
         f"{score:.1%} ({won}-{drawn}-{lost})",
         f"{duration(a_move)} a move",
         f"(≥ {least:.0%})" if least else "",
-        score >= least if least else None,
+        score >= least and a_move <= 0.5 if least else None,
     )
 
 
@@ -90,11 +96,13 @@ def _train(folder: Path, name: str) -> tuple[str, dict]:
     return str(agent), result
 
 
-def against_openspiel(name: str, *targets: float | None) -> Callable[[Path], None]:
+def against_openspiel(
+    name: str, *targets: float | None, search: str = "search"
+) -> Callable[[Path], None]:
     def run(folder: Path) -> None:
         agent, _ = _train(folder, name)
         match(name, agent, 1000, 100, targets[0])
-        match(name, f"search:{agent}", 10_000, 40, targets[1])
+        match(name, f"{search}:{agent}", 10_000, 40, targets[1])
 
     return run
 
@@ -131,5 +139,5 @@ def mcts(_: Path) -> None:
     )
     times = seconds(lambda: ours.move(board), 21), seconds(lambda: bot.step(state), 21)
     report_speed("10,000 simulations on Connect Four", *times, "OpenSpiel's C++", 2)
-    match("connect-four", "mcts@1000", 1000, 1000, None)
-    match("ultimate", "mcts@1000", 1000, 200, None)
+    match("connect-four", "mcts@1000", 1000, 2000, None)
+    match("ultimate", "mcts@300", 300, 200, None)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from grid._support.errors import InputError
 from grid._support.files import atomic_write
@@ -23,7 +24,6 @@ from selfplay.show.diagnosis import show_symptoms
 from selfplay.show.screen import printed, say
 from selfplay.show.verdict import show_evaluation
 
-_SAMPLED_GAMES = 100
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -51,11 +51,11 @@ def save_feedback(
 ) -> None:
     """A page names no other entrant, so it can be handed out as it is."""
     ranked, pages = Counter(row.seat for row in result.standings), defaultdict(list)
-    rows = defaultdict(list)
+    rows, sampling = defaultdict(list), result.entrants.sampling
     for row in result.standings:
         rows[row.name].append(row)
     for entrant in result.entrants:
-        page = printed(_show_page, entrant, rows[entrant.name], ranked, symptoms, meant)
+        page = printed(_show_page, entrant, rows[entrant.name], ranked, symptoms, meant, sampling)
         pages[entrant.student or entrant.name].append(page)
     students = {student.name: student for student in result.entrants.students}
     for name in pages.keys() & students.keys():
@@ -78,6 +78,7 @@ def _show_page(
     ranked: Counter[str | None],
     symptoms: dict[str, list[Symptom]],
     meant: Meant,
+    sampling: dict[str, Any],
 ) -> None:
     for row in rows:
         seat = f" as {row.seat.upper()}" if row.seat else ""
@@ -87,7 +88,7 @@ def _show_page(
         say(f"Below is the first of its {len(entrant.players)} runs.")
     say()
     try:
-        verdict = evaluate(player, games=None if is_exact(player) else _SAMPLED_GAMES)
+        verdict = evaluate(player, **{} if is_exact(player) else sampling)
         show_evaluation(verdict, details=True)
     except InputError as fault:  # A function that uses chance can fail in any game.
         say(str(fault))

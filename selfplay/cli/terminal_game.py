@@ -225,8 +225,9 @@ class Session:
         advice = f"Try {board.game.move_name(move)}."
         if result is not None:
             return f"With perfect play it is proved a {RESULT_NAMES[result]}. {advice}"
-        guess = f" Its estimate for you is {estimate:+.2f}." if tables.shapes else ""
-        return f"A search could prove no result.{guess} {advice}"
+        if not tables.shapes:
+            return f"A search could prove no result. {advice} That only avoids a quick loss."
+        return f"A search could prove no result. Its estimate for you is {estimate:+.2f}. {advice}"
 
     def _undo(self) -> None:
         own_plies = self._plies_of(self.human)

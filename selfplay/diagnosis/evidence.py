@@ -291,7 +291,7 @@ class Case:
             parts.append(f"a step costs at most {MOST_STEP:.0%} of a win, and pays nothing")
         if self.meant.initial_value is None:
             parts.append(
-                "values began at " + " to ".join(f"{v:g}" for v in sorted({*limits.start}))
+                "values began at " + " to ".join(f"{v:zg}" for v in sorted({*limits.start}))
             )
         return "; ".join(parts)
 

@@ -107,10 +107,10 @@ def _outside(case: Case, kind: str, missing: Bools) -> str:
         missing, np.maximum(evidence.values - allowed[1], allowed[0] - evidence.values), 0
     )
     value, (low, high) = evidence.values[by.argmax()], allowed[:, by.argmax()]
-    bound = f"most is {high:.3g}" if value > high else f"least is {low:.3g}"
+    bound = f"most is {high:z.3g}" if value > high else f"least is {low:z.3g}"
     return (
         f"{missing.sum():,} of the moves that {KINDS[kind]} are out of range: "
-        f"one has {value:.3g}, where the {bound}"
+        f"one has {value:z.3g}, where the {bound}"
     )
 
 
@@ -119,19 +119,19 @@ def _faults_at_the_end(case: Case) -> Iterator[Finding]:
     if broken := int(np.sum(~np.isfinite(evidence.values))):
         yield Finding("diverged", f"{broken:,} values are infinite or not a number", True)
     if not evidence.moved.any() or np.ptp(evidence.values) == 0:
-        yield Finding("nothing-learned", f"every value is still {evidence.values[0]:g}")
+        yield Finding("nothing-learned", f"every value is still {evidence.values[0]:zg}")
     above, below = case.misses(case.fit[1])
     wins = evidence.learned("wins")
     target, ladder, proved = evidence.target("wins"), evidence.ladder("wins"), not case.approximate
     # Values that were rounded climb in even steps too, but then so do all the others.
     if ladder and ladder[1] > 1 - 1e-4 and not _are_rounded(evidence.values, ladder[0]):
         yield Finding(
-            "diverged", f"each visit moves a winning move by {abs(ladder[0]):.3g} or more"
+            "diverged", f"each visit moves a winning move by {abs(ladder[0]):z.3g} or more"
         )
     fallen = _outside(case, "wins", below & (evidence.values < 0))
     if fallen and wins.max() > -wins.min() / 10:
         yield Finding(
-            "diverged", f"winning moves swing from {wins.min():.3g} to {wins.max():.3g}", proved
+            "diverged", f"winning moves swing from {wins.min():z.3g} to {wins.max():z.3g}", proved
         )
     if fallen:
         yield Finding("sign-flipped", fallen, proved)
@@ -145,12 +145,12 @@ def _faults_at_the_end(case: Case) -> Iterator[Finding]:
             yield Finding("diverged", text)
         return
     if target and not evidence.may_have_begun_at_random and _overshoot(evidence, target):
-        yield Finding("wrong-update", f"winning moves settle at {target:.3g}, but begin beyond it")
+        yield Finding("wrong-update", f"winning moves settle at {target:z.3g}, but begin beyond it")
     if text := _outside(case, "wins", above | below):
         yield Finding("diverged" if target is None else "wrong-reward", text, True)
     if rewards and target is not None and target < 0.999 * final_targets(case.fit[0])[0, 0] - 1e-9:
         name = "wrong-update" if np.ptp(wins) == 0 else "wrong-reward"
-        yield Finding(name, f"winning moves head for {target:.3g}, not for {rewards.win:g}")
+        yield Finding(name, f"winning moves head for {target:z.3g}, not for {rewards.win:zg}")
     boards, after_the_end = evidence.spare(FINISHED)
     risen = after_the_end > evidence.start
     own = evidence.facts.graph.seat[boards] == evidence.seat
@@ -221,7 +221,7 @@ def _counts(case: Case) -> Iterator[Finding]:
         yield Finding(
             "no-bootstrap",
             f"{len(wins):,} winning moves have been learned, but no move that only prepares a win "
-            f"has risen above {start:g}",
+            f"has risen above {start:zg}",
         )
     # Where draws pay, a loss may be meant to pay no less than entries begin with.
     draws_pay = np.any(evidence.learned("hopeless") > start)
@@ -231,7 +231,7 @@ def _counts(case: Case) -> Iterator[Finding]:
         yield Finding(
             "loss-not-charged",
             f"{len(risky):,} learned moves let the opponent win at once, and not one of them "
-            f"is valued below {start:g}",
+            f"is valued below {start:zg}",
         )
     no_step = level if meant.step_reward is None else meant.step_reward == 0
     if meant.gamma and no_step and _one_update(evidence, 1) > _one_update(evidence, meant.gamma):

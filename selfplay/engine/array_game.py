@@ -15,18 +15,16 @@ from grid._support.arrays import Ints
 from grid._support.errors import InputError
 from selfplay.compiling.copies import why_not_compiled
 from selfplay.engine import listing
+from selfplay.engine.array_code import Answerer, Plainly
 from selfplay.engine.array_listing import find_all
 from selfplay.engine.array_rules import (
-    ENTRY,
-    Answerer,
     ArrayRules,
     GameFaultError,
     NewValueError,
-    limits_of,
     mark_obvious,
 )
 from selfplay.engine.array_sample import MOST_PLIES, Sample, closed_symmetries, lines_run
-from selfplay.engine.checking import CHANGED_ITS_ARGUMENT, BrokenRuleError, check_state, sign_of
+from selfplay.engine.checking import BrokenRuleError, check_state, sign_of
 from selfplay.engine.compiled import MOST_MOVES, CompiledGame, Effort
 from selfplay.engine.game import Move, State, X
 from selfplay.engine.listing import ListedGraph, in_order
@@ -35,57 +33,6 @@ from selfplay.engine.own_game import LEAST_WORTH_PLAYING, OwnGame
 MOST_ENTRIES = 1000
 _MOST_KINDS = 16
 """A board with no more values than this holds kinds of piece. With more, it holds amounts."""
-
-
-class _Plainly:
-    """The user's functions as Python runs them, on keys: the bytes of a state's words."""
-
-    def __init__(self, source: Any) -> None:
-        self._source, self._size, self._kind = source, len(source.start), source.start.dtype
-
-    def array(self, key: bytes) -> Any:
-        return np.frombuffer(key, ENTRY, self._size).astype(self._kind)
-
-    def key(self, state: Any) -> bytes:
-        least, most = limits_of(self._kind)
-        if not isinstance(state, np.ndarray) or state.dtype.kind not in "biu":
-            raise BrokenRuleError(f"{state!r:.200}, which is no NumPy array of whole numbers")
-        if state.shape != (self._size,):
-            raise BrokenRuleError(f"an array of shape {state.shape}, and not ({self._size},)")
-        if state.min() < least or state.max() > most:
-            raise BrokenRuleError(f"{state}, but an entry must be from {least} to {most}")
-        return bytes(state.astype(ENTRY).tobytes() + bytes(-2 * self._size % 8))
-
-    def _call(self, name: str, key: bytes, *move: int) -> Any:
-        state = self.array(key)
-        returned = getattr(self._source, name)(state, *move)
-        returned = list(returned) if isinstance(returned, Iterator) else returned
-        if state.tobytes() != self.array(key).tobytes():
-            raise BrokenRuleError(f"{CHANGED_ITS_ARGUMENT}: begin with state.copy()")
-        return returned
-
-    def turn(self, key: bytes) -> Any:
-        return self._call("turn", key)
-
-    def result(self, key: bytes) -> Any:
-        return self._call("result", key)
-
-    def moves(self, key: bytes) -> Any:
-        legal = self._call("moves", key)
-        if not hasattr(legal, "__len__"):
-            return legal
-        for move in (move for move in legal if not isinstance(move, Integral)):
-            raise BrokenRuleError(f"gave the move {move!r}; on an array, moves are whole numbers")
-        if len(legal) > MOST_MOVES:
-            raise BrokenRuleError(f"gave {len(legal):,} moves; the most is {MOST_MOVES:,}")
-        return sorted(map(int, legal))
-
-    def play(self, key: bytes, move: int) -> bytes:
-        after = self._call("play", key, move)
-        try:
-            return self.key(after)
-        except BrokenRuleError as error:
-            raise BrokenRuleError(f"returned {error}") from None
 
 
 class ArrayGame(OwnGame, CompiledGame):
@@ -100,7 +47,7 @@ class ArrayGame(OwnGame, CompiledGame):
                 f"be one row of up to {MOST_ENTRIES:,} whole numbers, such as "
                 "np.zeros(65, np.int8). Give the board's own shape as `shape`"
             )
-        self._plain = _Plainly(source)
+        self._plain = Plainly(source)
         self._start = self.key_of(start)
         self._faulty = np.zeros_like(self.words(self._start))
         self._compile_error: str | None = None
@@ -382,7 +329,7 @@ class ArrayGame(OwnGame, CompiledGame):
             row = " ".join(symbol.rjust(width) for symbol in symbols[first : first + columns])
             lines.append(f"{first:>3} | {row}")  # Each row is led by its first cell's number.
         rest = " ".join(map(str, entries[self.cells :]))
-        return "\n".join(lines + [f"then: {rest}"] * bool(rest))
+        return "\n".join(lines + [f"other entries: {rest}"] * bool(rest))
 
     def read_state(self, text: str) -> bytes:
         if not re.fullmatch(r"[\[(]?[-\d\s,]+[\])]?", text.strip()):

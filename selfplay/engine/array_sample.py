@@ -16,7 +16,8 @@ import numpy as np
 from grid._support.arrays import Bools, Floats, Ints
 from grid._support.errors import InputError
 from grid._support.jit import kernel
-from selfplay.engine.array_rules import ENTRY, ArrayRules
+from selfplay.engine.array_code import ENTRY
+from selfplay.engine.array_rules import ArrayRules
 from selfplay.engine.compiled import copy_state
 
 MOST_PLIES = 1000
@@ -183,8 +184,8 @@ def _require_symmetry(game: Any, image: Ints, number: int) -> None:
         if facts(state, turned) != facts(turned(state), bytes):
             raise InputError(
                 f"symmetries[{number}] in {game} is no symmetry: {game.text(state)} does not play "
-                f"like {game.text(turned(state))}. An entry that holds a cell's number does not "
-                "turn with the board; keep a flag for each cell instead"
+                f"like {game.text(turned(state))}. Leave it out; or, if an entry holds a "
+                "cell's number, which cannot turn with the board, keep a flag for each cell instead"
             )
 
 

@@ -1,6 +1,7 @@
 """A game that a user has written: any module or object with the five names."""
 
 import re
+from contextlib import suppress
 from dataclasses import fields
 from enum import Enum
 from functools import cache, cached_property
@@ -157,6 +158,9 @@ class OwnGame(Rules):
         return notes
 
     def move_name(self, move: Move) -> str:
+        if hasattr(self.source, "move_name"):
+            with suppress(Exception):  # Then its plain name will do, in whatever is being said.
+                return str(self.source.move_name(move))
         return move if isinstance(move, str) and move.strip() else written(move)
 
     def move_as_data(self, move: Move) -> Any:

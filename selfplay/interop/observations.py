@@ -11,8 +11,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from selfplay.engine.array_code import ENTRY, limits_of
 from selfplay.engine.array_game import ArrayGame
-from selfplay.engine.array_rules import ENTRY, limits_of
 from selfplay.engine.board import Board
 from selfplay.engine.game import Rules, X
 from selfplay.engine.k_in_a_row import Game

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from selfplay.engine.game import O, X
 from selfplay.judging.class_folder import Student
@@ -60,8 +61,11 @@ class Entrant:
 class Entrants:
     """Those who took part. In JSON they are their names."""
 
-    def __init__(self, entrants: Sequence[Entrant] = (), students: Sequence[Student] = ()) -> None:
-        self._entrants, self.students = entrants, students
+    def __init__(
+        self, entrants: Sequence[Entrant] = (), students: Sequence[Student] = (), **sampling: Any
+    ) -> None:
+        """`sampling` are the options with which `evaluate` repeats their sampled verdicts."""
+        self._entrants, self.students, self.sampling = entrants, students, sampling
 
     def __iter__(self) -> Iterator[Entrant]:
         return iter(self._entrants)

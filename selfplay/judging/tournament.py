@@ -148,7 +148,9 @@ def hold_tournament(
     while True:
         try:
             result = _hold(present, panel, referee, broken, notes)
-            return replace(result, entrants=Entrants(present, students))
+            return replace(
+                result, entrants=Entrants(present, students, games=referee.games, seed=seed)
+            )
         except PlayerFault as fault:
             # Start again without it. The referee remembers the others' games.
             culprit = next(each for each in present if fault.player in each.players)

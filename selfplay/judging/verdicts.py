@@ -158,6 +158,8 @@ def evaluate(
             else None
             for seat in (X, O)
         )
+        if opponent.name == "random" and isinstance(judged, PatternPlayer) and not is_exact(judged):
+            x, o = (_with_mcts(judged, *each, seed or 0, openings) for each in enumerate([x, o]))
         caveats = judged.caveats
     x, o = _with_game_value(x, o)
     notes = list(dict.fromkeys(judged.game.notes + judged.notes + caveats + opponent.notes))
@@ -197,8 +199,6 @@ def judge_seat(
         claims = _proved(player, seat)
     elif isinstance(player, PatternPlayer):
         claims = _proved_by_search(player.tables, seat)
-        if opponent.name == "random" and played.odds(seat)[0] >= _NO_MATCH:
-            claims = claims | {"against_mcts": _against_mcts(player, seat, random, openings)}
     else:  # After a random opening, a loss may be no fault of the player's.
         whole_games = play_games(x, o, -(-games // 4), random) if openings else played
         claims = _refuted(player.game, seat, whole_games)
@@ -219,11 +219,16 @@ def judge_seat(
     )
 
 
-def _against_mcts(player: Player, seat: int, random: np.random.Generator, openings: int) -> Record:
-    mcts = MctsPlayer(player.game)
+def _with_mcts(
+    player: Player, seat: int, report: SeatReport | None, seed: int, openings: int
+) -> SeatReport | None:
+    if report is None or report.win < _NO_MATCH:
+        return report
+    mcts, random = MctsPlayer(player.game), np.random.default_rng([seed, seat, 1])
     x, o = (player, mcts) if seat == X else (mcts, player)
     results = play_games(x, o, min(mcts.most_games, 50), random, openings).results(seat)
-    return Record(*(int(np.sum(results == each)) for each in (1, 0, -1)))
+    record = Record(*(int(np.sum(results == each)) for each in (1, 0, -1)))
+    return replace(report, against_mcts=record)
 
 
 def _proved(player: Player, seat: int) -> dict[str, Any]:

@@ -118,24 +118,28 @@ def apply_journal(features: PatternFeatures, seat: int, first: int, last: int) -
                 look_at(network, journal.afterstate[page, ply])
                 total = 0
                 for image in range(len(slots)):
-                    total += weights[np.uint32(slots[image])]
+                    network.held[image] = weights[np.uint32(slots[image])]
+                    total += network.held[image]
                     prefetch(errors[np.uint32(slots[image])])
                 # α (target - value) is due to the value as it is now. Otherwise a thousand games
                 # with the same opening would all correct the same error.
                 drift = value_of(total / UNIT, rewards) - journal.seen[page, ply, table]
                 change = (owed - journal.alpha[page] * drift) / half_range
-                _share_change(slots, weights, errors, change)
+                _share_change(network, weights, errors, change)
 
 
 @inlined
-def _share_change(slots: Ints, weights: Ints, errors: Floats, change: float) -> None:
+def _share_change(network: Network, weights: Ints, errors: Floats, change: float) -> None:
     """Share `change` among a board's slots, each by its *temporal coherence*: a weight whose errors
     have agreed is still on its way and takes a full step, and the others take less."""
+    slots = network.indices
     error, size = np.float32(change), np.float32(abs(change) + 1e-30)
     share = np.float32(_BOOST * change * UNIT / len(slots))
     least, more = share * np.float32(_LEAST_RATE), share * np.float32(1 - _LEAST_RATE)
     for image in range(len(slots)):
         slot = np.uint32(slots[image])
+        if network.has_many_images and weights[slot] != network.held[image]:
+            continue  # Hundreds of images may show one slot. A step for each would overshoot.
         errors[slot, 0] += error
         errors[slot, 1] += size
         coherence = errors[slot, 0] / errors[slot, 1]  # ±1 if all agreed, near 0 if they cancel.

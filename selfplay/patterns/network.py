@@ -23,6 +23,8 @@ UNIT = 1 << 20
 
 class Network(NamedTuple):
     rules: Any
+    has_many_images: bool
+    """Whether the game has more symmetries than a square."""
     terms: Ints
     """By place and image: what each step of that place's digit adds to that image's index."""
     first_touch: Ints
@@ -43,8 +45,8 @@ class Network(NamedTuple):
 
     def for_one_thread(self, rules: Any) -> "Network":
         """The same, with working space of its own."""
-        shared = Network._fields.index("indices")
-        return Network(rules, *self[1:shared], *(each.copy() for each in self[shared:]))
+        working_space = Network._fields[Network._fields.index("indices") :]
+        return self._replace(rules=rules, **{n: getattr(self, n).copy() for n in working_space})
 
 
 @inlined
@@ -139,6 +141,7 @@ def lay_out(game: CompiledGame, shapes: tuple[Shape, ...], symmetric: bool) -> t
     place, touched = np.nonzero(terms)
     network = Network(
         None,
+        game.symmetries(symmetric).shape[1] > 8,
         terms,
         np.searchsorted(place, np.arange(places + 1)).astype(np.uint32),
         touched.astype(np.uint32),

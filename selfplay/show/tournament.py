@@ -245,7 +245,10 @@ def plot_cross_table(tournament: Tournament, path: Path, force: bool) -> None:
 def cross_table_figure(tournament: Tournament) -> "Figure":
     """It grows with the field, so that each name has a line of its own."""
     *labels, scores = _scores_to_draw(tournament)
-    rows, columns = ([literal(name[-30:]) for name in names] for names in labels)
+    rows, columns = (
+        [literal(name if len(name) <= 40 else f"{name[:19]}…{name[-20:]}") for name in names]
+        for names in labels
+    )
     named = max(scores.shape) <= _MOST_NAMED
     height, width = (
         max(3.0, min(0.65 * count, 8.0), _INCHES_A_NAME * count * named) for count in scores.shape
@@ -260,7 +263,7 @@ def cross_table_figure(tournament: Tournament) -> "Figure":
     scale = figure.add_axes((1 - 1.1 / wide, 1 - 3.6 / tall, 0.15 / wide, 3 / tall))
     figure.colorbar(image, scale).set_ticks([0, 0.5, 1], labels=["0: loses", "0.5", "1: wins"])
     by_seat = tournament.standings[0].seat is not None
-    kind = "exact score" if tournament.exact else "score, partly sampled"
+    kind = "exact score" if tournament.exact else "score, with sampled games"
     panel.set_title(f"{'Each entrant' if by_seat else 'X'}'s {kind}", y=1.0, fontsize=11)
     panel.set(xlabel="against" if by_seat else "O, by rank", ylabel="X, by rank" * (not by_seat))
     if named:

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 
+from rich.text import Text
+
 from selfplay.engine.board import Board
 from selfplay.engine.game import Move
-from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.settings import Settings
+from selfplay.show.boards import show_in_a_row
 from selfplay.show.screen import heading, say, table
 from selfplay.training.trace import TracedStep, TracedUpdate
 
-_MOST_ROWS = 200
+_MOST_ROWS, _MOST_DRAWN, _LONGEST_TEXT = 200, 40, 16
 
 
 def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings) -> None:
     heading("The episode, update by update: new = old + alpha * TD error")
-    rows = []
+    rows, too_long = [], dict[Board, str]()
     for update in updates[:_MOST_ROWS]:
         numbers = update.old_value, update.target, update.td_error, update.alpha, update.new_value
-        *before, next_state, next_action = _where(update, settings.afterstates)
+        *before, next_state, next_action = _where(update, settings.afterstates, too_long)
         rows.append(
             [
                 *before,
@@ -29,7 +31,12 @@ def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings)
         )
     header = ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"]
     table(header, rows, left=(0, 1, 4))
+    if too_long:
+        drawn = [Text(f"{name}\n{board}") for board, name in too_long.items()]
+        say()
+        show_in_a_row(drawn[:_MOST_DRAWN])
     remarks = {
+        f"Only the first {_MOST_DRAWN} states are drawn.": len(too_long) > _MOST_DRAWN,
         "The learner had no move in it. Try --random-openings 0, or --trace-episode.": not updates,
         f"... and {len(updates) - _MOST_ROWS:,} more, which the JSON has.": len(updates)
         > _MOST_ROWS,
@@ -43,8 +50,10 @@ def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings)
         say(remark, "italic")
 
 
-def _where(update: TracedUpdate | TracedStep, afterstates: bool) -> list[str]:
-    """The seat, s, a, s' and a'."""
+def _where(
+    update: TracedUpdate | TracedStep, afterstates: bool, too_long: dict[Board, str]
+) -> list[str]:
+    """The seat, s, a, s' and a'. A board that would not fit gets a name in `too_long`."""
     if isinstance(update, TracedStep):
         ahead = (
             ["end", "-"] if update.next_action is None else [update.next_state, update.next_action]
@@ -55,8 +64,9 @@ def _where(update: TracedUpdate | TracedStep, afterstates: bool) -> list[str]:
         if board is None:
             return ["end", "-"]
         shown = board.play(move) if afterstates else board
-        is_drawn = isinstance(board.game, Game) and not board.game.enumerable
-        text = str(shown).replace(" ", "") if is_drawn else shown.text
+        text = shown.text
+        if len(text) > _LONGEST_TEXT:
+            text = too_long.setdefault(shown, f"s{len(too_long) + 1}")
         return [text, str(board.game.move_as_data(move))]
 
     return [

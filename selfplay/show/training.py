@@ -145,7 +145,8 @@ def learning_curves_figure(agents: list[Agent]) -> "Figure":
     titles = [f"% won as {'XO'[seat]} against random" for seat in seats]
     goal = "game's value" if exact and passes.value_to_x(agents[0].game) else "unbeatable"
     figure, panels = curve_panels(
-        f"{'Exact' if exact else 'Sampled'} learning curves on {agents[0].game.title}",
+        f"{'Exact' if exact else 'Sampled'} learning curves on {agents[0].game.title}"
+        + ", with 95% intervals" * (not exact),
         titles + [f"blunders (●: {goal} by here)"] * exact,
         legend_rows=(len(agents) + 2) // 3,
     )

@@ -130,7 +130,7 @@ def verdict_sentences(subject: str, result: Evaluation) -> list[str]:
     for seat, report in result.seats.items():
         seats_by_claim[_claim(report)].append(f"as {'XO'[seat]}")
     return [
-        f"{subject} {claim.format(seats=listing(seats))}."
+        f"{subject} {claim.format(seats=listing(seats), against=result.against)}."
         for claim, seats in seats_by_claim.items()
     ]
 
@@ -147,7 +147,7 @@ def _claim(report: SeatReport) -> str:
     if report.unbeatable is None and report.proof_budget:
         return "is not proved unbeatable {seats}: the question " + searched
     proved = "is unbeatable {seats}" + _PROVED
-    unproved = "is not proved unbeatable {seats}, but lost no sampled game from the start"
+    unproved = "is not proved unbeatable {seats}, but lost no sampled game to {against}"
     claim = proved if report.unbeatable else unproved
     if wins_in_theory and report.achieves_value is False:
         return f"{claim}; but it may only draw, where perfect play wins"

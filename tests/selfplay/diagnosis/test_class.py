@@ -60,3 +60,14 @@ def test_one_student_is_read_with_options_of_their_own(rows_after):
     assert after["Three"]["x_wins_against_random"] == before["Three"]["x_wins_against_random"]
     with pytest.raises(selfplay.InputError, match="Nobody"):
         selfplay.tournament(["unzipped"], reading={"Nobody": {"ties": "first"}})
+
+
+def test_the_cross_table_has_a_named_row_for_each_entrant_and_a_scale():
+    agents = [selfplay.train(seats=seat, episodes=300, seed=3) for seat in "xo"]
+    result = selfplay.tournament(agents)
+    panel, scale = result.plot().axes
+    names = [f"{each.name} as {each.seat.upper()}" for each in result.standings]
+    assert [label.get_text() for label in panel.get_yticklabels()] == names
+    scores = panel.images[0].get_array().mean(axis=1).tolist()
+    assert scores == pytest.approx([each.score for each in result.standings])
+    assert scale.get_ylim() == (0, 1)

@@ -32,3 +32,10 @@ def test_feedback_names_a_forgotten_discount_and_explains_a_reversed_table(run):
     assert "Symptom: sign-flipped" in pages["back_pkl"]
     run(f"{command} --out b")
     assert "--gamma" in Path("b/feedback/flat.txt").read_text("utf-8")
+
+
+def test_a_page_repeats_the_sampled_figures_of_the_standings(run):
+    command = "selfplay tournament mcts@3 random --games 30 --seed 4 --out result --json"
+    (row,) = (row for row in run(command).json["standings"] if row["name"] == "mcts@3")
+    page = Path("result/feedback/mcts_3.txt").read_text()
+    assert all(f"{row[f'{seat}_wins_against_random']:.2%}" in page for seat in "xo")

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import signal
 import subprocess
 import sys
 from functools import reduce
@@ -340,6 +341,18 @@ def test_qubic_has_its_76_lines_and_192_symmetries():
     assert find_game("qubic").symmetries().shape == (66, 192)
 
 
+def test_a_few_games_do_not_make_qubics_first_move_a_sure_win():
+    agent = selfplay.train(game="qubic", episodes=500)
+    assert max(map(abs, agent.values(Board("qubic")).values())) < 0.9
+
+
+def test_a_long_state_is_traced_by_name_and_moves_by_their_own_names(run):
+    game_from(TIC_TAC_TOE + "\ndef move_name(move):\n    return 'abcdefghi'[move]\n")
+    out = run("selfplay train --game mine.py --episodes 9 --random-openings 0 --trace").out
+    assert " s1 " in out and "0 | " in out and len(out.splitlines()) < 70
+    assert Board.parse("start; e", "mine.py") == Board("mine.py").play(4)
+
+
 @pytest.fixture(scope="module")
 def on_ultimate():
     return selfplay.train(game="ultimate", episodes=3000, workers=1)
@@ -351,6 +364,33 @@ def test_any_number_of_workers_gives_one_table_and_it_has_learned(on_ultimate):
     for seat in range(2):
         wins = shared.history.curve("win", seat)
         assert 0.3 < wins[0] < 0.5 and wins[-1] > 0.75
+
+
+def test_a_stopped_run_resumes_on_other_cores_to_the_same_table(on_ultimate):
+    def stop(point):
+        if point["round"] == 17:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(selfplay.Interrupted):
+        selfplay.train(game="ultimate", episodes=3000, workers=2, out="a.npz", callback=stop)
+    resumed = selfplay.train(out="a.npz", resume=True, workers=4)
+    np.testing.assert_array_equal(resumed.tables.weights, on_ultimate.tables.weights)
+
+
+def test_an_amount_beyond_its_sampled_range_is_read_as_the_nearest_end(monkeypatch):
+    game = unlisted(Boxes(), monkeypatch)
+    agent = selfplay.train(game=game, episodes=2000)
+
+    def values(lead):
+        return agent.values(Board(game, [0] * 11 + [lead]))
+
+    assert values(3) == values(3000) != values(2)
+    assert values(-3) == values(-3000) != values(-2)
+
+
+def test_a_game_that_only_listing_shows_to_be_large_is_large(monkeypatch):
+    monkeypatch.setattr("selfplay.engine.listing.MOST_POSITIONS", 5000)
+    assert not game_from(TIC_TAC_TOE).enumerable
 
 
 def test_a_score_is_the_sum_of_one_weight_for_each_view_of_each_pattern(on_ultimate):
