@@ -3,7 +3,9 @@
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from grid._support.files import atomic_write
@@ -28,6 +30,12 @@ def new_figure(width: float, height: float, **margins: float) -> "Figure":
         top=1 - margins["top"] / height,
     )
     return figure
+
+
+def get_ready_to_draw() -> None:
+    """Loading Matplotlib takes as long as a short run. Meanwhile that can be compiled or played."""
+    _import_matplotlib()
+    Thread(target=import_module, args=["grid._support.notebook_figure"]).start()
 
 
 def _import_matplotlib() -> None:

@@ -17,10 +17,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 _NUMBA_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": False}
-# Python never calls a helper's compiled form, and leaving out the way in halves the compile time.
-_HELPER_OPTIONS = _NUMBA_OPTIONS | dict.fromkeys(
-    ["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True
-)
 _MOST_NUMBERS_UNCOMPILED, _MOST_SECONDS_UNCOMPILED = 20_000, 0.3
 
 
@@ -46,6 +42,14 @@ def compile_cached(
         compiled.compile(signature)
         compiled.disable_compile()
     return compiled
+
+
+def _helper_options() -> dict[str, Any]:
+    """Python never calls a helper's compiled form, so it needs no way in."""
+    from grid._support.machine_code import HelperPipeline
+
+    wanted = dict.fromkeys(["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True)
+    return _NUMBA_OPTIONS | wanted | {"pipeline_class": HelperPipeline}
 
 
 def prefetch(array: Any) -> None:
@@ -99,7 +103,7 @@ class _Helper(_Kernel):
         import numba
 
         njit: Any = numba.njit
-        return njit(**_HELPER_OPTIONS)(self._function)
+        return njit(**_helper_options())(self._function)
 
     def __call__(self, *arguments: Any) -> Any:
         return self._function(*arguments)
@@ -180,7 +184,9 @@ def _tell_numba_of_methods() -> None:
     for name in _methods.keys() - _methods_known_to_numba:
         _methods_known_to_numba.add(name)
         # On all tuples, and not only named ones, so that another's field of this name comes first.
-        overload = overload_method(types.BaseTuple, name, strict=False, jit_options=_HELPER_OPTIONS)
+        overload = overload_method(
+            types.BaseTuple, name, strict=False, jit_options=_helper_options()
+        )
         overload(_method_finder(_methods[name]))
 
 

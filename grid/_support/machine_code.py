@@ -1,12 +1,13 @@
-"""The two things that compiled code needs and Numba lacks. Importing this module imports Numba."""
+"""What compiled code needs and Numba lacks: two instructions, and a quick way with helpers.
+Importing this module imports Numba."""
 
 # mypy: disable-error-code="no-untyped-call, import-untyped"
 from functools import cache
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, compiler
 
 _WORD, _FLAG, _POINTER = ir.IntType(64), ir.IntType(32), ir.IntType(8).as_pointer()
 
@@ -48,3 +49,31 @@ def _call_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _start_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return builder.bitcast(context.make_array(kind)(context, builder, array).data, _POINTER)
+
+
+class HelperPipeline(compiler.Compiler):
+    """A helper is only ever inlined. Numba would also optimise it and make machine code of it by
+    itself, and again within each helper that calls it, which slows every first run."""
+
+    def define_pipelines(self) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), "helper")
+        return super().define_pipelines()
+
+
+class _Unfinished(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        """Numba goes on to store a pointer in the helper's variable, so that alone is made."""
+        self._finalize_dynamic_globals()
+        stub = ir.Module()
+        for each in self._final_module.global_variables:
+            if "NumbaEnv" in each.name:
+                variable = ir.GlobalVariable(stub, _POINTER, each.name)
+                variable.linkage, variable.initializer = "common", _POINTER(None)
+        self._codegen._add_module(binding.parse_assembly(str(stub)))
+        self._finalized = True

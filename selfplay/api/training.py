@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack, overload
 
 from grid._support.errors import InputError, require_whole
+from grid._support.figures import get_ready_to_draw
 from grid._support.files import PathLike, check_output
 from selfplay.api.tournament import tournament
 from selfplay.engine.game import Rules
@@ -133,6 +134,7 @@ def league(
         pictures = [folder / "learning-curves.png", folder / "cross-table.png"]
         destination.check(tables + pictures)
         replace = destination.may_replace
+        get_ready_to_draw()
 
     run = run_league(plan, destination, tables, given, progress, workers, None, history, callback)
     with run as agents:
