@@ -90,7 +90,7 @@ def _train_opponent(game: Rules, seed: int | None) -> Player:
     )
     if not game.enumerable:
         training = command_line("train", "--game", game.shortest_text, "--preset", "strong")
-        say_verbatim(f"For a stronger one, in about ten minutes:\n  {training}")
+        say_verbatim(f"For a stronger one, in some minutes:\n  {training}")
     return agent
 
 

@@ -135,7 +135,7 @@ def _for_patterns(preset: str, game: CompiledGame) -> Settings:
     usual = _for_array(game) if isinstance(game, ArrayGame) else _for_k_in_a_row(game)
     if preset == "quick":
         return replace(usual, episodes=usual.episodes // 4, exploiter=False)
-    return replace(usual, episodes=7 * usual.episodes) if preset == "strong" else usual
+    return replace(usual, episodes=5 * usual.episodes) if preset == "strong" else usual
 
 
 def _games_a_minute(game: CompiledGame, patterns: int) -> float:

@@ -25,7 +25,7 @@ RUN_OPTIONS = {
         str,
         "NAME",
         "Gives the defaults of the settings; see docs/training.md. textbook: the plain algorithm, "
-        "against random. quick: few episodes. strong: in large games, seven times as long.",
+        "against random. quick: few episodes. strong: in large games, five times as long.",
     ),
     "game": Declaration(
         Topic.GAME,
