@@ -13,7 +13,7 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError
-from grid._support.jit import inlined, kernel
+from grid._support.jit import inlined
 from selfplay.engine.compiled import DRAWN, CompiledGame, copy_state
 from selfplay.engine.shapes import MOST_WEIGHTS, Shape, numbering
 
@@ -60,7 +60,7 @@ def look_at(network: Network, state: Ints) -> None:
     copy_state(state, network.shown)
 
 
-@kernel
+@inlined
 def score_moves(network: Network, weights: Ints, state: Ints, moves: Ints, scores: Floats) -> None:
     """The sum for the state after each move, to the mover. `weights` are by seat and index.
 
@@ -85,10 +85,10 @@ def _gain(network: Network, weights: Ints, changed: int) -> int:
     touched, terms = network.touched, network.touch_terms
     changed = changed if changed == 1 else _keep_seen_places(network, changed)
     if changed == 1:  # No image is touched twice, so one pass will do.
+        step = np.int32(network.steps[0])
         for touch in _touches(network, 0):
             image = touched[touch]
-            gain += weights[np.uint32(indices[image] + network.steps[0] * terms[touch])]
-            gain -= held[image]
+            gain += weights[np.uint32(indices[image] + step * terms[touch])] - held[image]
         return gain
     for change in range(changed):
         for touch in _touches(network, change):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Floats, Ints
-from grid._support.jit import inlined, kernel
+from grid._support.jit import inlined, kernel, prefetch
 from selfplay.engine.board import Board
 from selfplay.engine.compiled import MOST_MOVES, UNKNOWN, copy_state, is_same, row_of
 from selfplay.engine.shapes import move_preferences
@@ -151,6 +151,9 @@ def _alpha_beta(
     `alpha` to `beta`."""
     rules, path, counts = search.network.rules, search.path, search.counts
     state, moves = path.states[ply], path.listed[ply]
+    row = row_of(state, search.known)
+    prefetch(search.known[row])
+    prefetch(search.bounds[row, _HIGH:])
     count, paid = rules.worth_searching(state, moves)
     if count == 0:
         return float(WIN * paid * (1 - 2 * viewer))
@@ -162,7 +165,6 @@ def _alpha_beta(
     seat, plies_left = rules.seat_of(state), rules.plies_left(state)
     sign, alpha, beta = (1, alpha, beta) if seat == viewer else (-1, -beta, -alpha)
     depth, estimates = min(depth, plies_left, MOST_PLIES - ply), counts[_ESTIMATES]
-    row = row_of(state, search.known)
     entry, bounds = search.known[row], search.bounds[row]
     is_known = entry[_DEPTH] > 0 and is_same(state, entry)
     if is_known:
