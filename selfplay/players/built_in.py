@@ -8,6 +8,7 @@ import numpy as np
 from grid._support.arrays import Floats
 from grid._support.errors import InputError
 from selfplay.engine import passes
+from selfplay.engine.array_game import ArrayGame
 from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Move, Rules
 from selfplay.players.player import Player, evenly_among_best
@@ -17,6 +18,9 @@ BUILT_IN: dict[str, Callable[[Graph], Floats]] = {
     "heuristic": lambda graph: graph.greedy(np.array([0, 1]), graph.obvious.astype(np.int32)),
     "minimax": passes.perfect_policy,
 }
+
+
+_LOOKUPS_A_SEAT = 10**9
 
 
 def built_in_names(game: Rules) -> list[str]:
@@ -31,6 +35,10 @@ class BuiltInPlayer(Player):
                 "search:heuristic or search:AGENT looks as far ahead as it can"
             )
         self.name, self.game = name, game
+        if name == "heuristic" and isinstance(game, ArrayGame) and not game.enumerable:
+            effort = game.effort  # It tries every reply to every move.
+            a_game = effort.plies * effort.moves**2 * (effort.to_list + effort.to_play) // 2
+            self.most_games = max(10, round(_LOOKUPS_A_SEAT // a_game, -1))
 
     def policy(self, graph: Graph) -> Floats:
         return _policy(self.name, graph)
