@@ -2,181 +2,108 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument
-
+from grid._support.commands import command, run_program
 from grid._support.errors import InputError, require_number
 from grid._support.options import (
+    FORCE,
+    JSON,
+    MAP_OPTIONS,
     MAPS,
-    Force,
-    Gamma,
-    Goal,
-    Json,
-    Legend,
-    Slip,
-    Start,
-    StepReward,
-    leading_with,
-    new_app,
-    option,
-    output_option,
-    world_option,
+    Option,
+    Topic,
+    argument,
+    number_or_fraction,
+    switch,
 )
-from grid._support.terminal import progress_bar, run_command, to_json
-from grid._support.words import Topic
+from grid._support.terminal import progress_bar, to_json
 
 if TYPE_CHECKING:
-    from grid.worlds.grid_world import GridWorld
     from grid.worlds.results import Result
 
 MOST_TRACED_CELLS = 250_000
 _POLICIES = "random, up, right, down, left, or a file of arrows"
 
-Map = Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)]
-Tolerance = Annotated[
-    float | None,
-    option(
-        "The largest error allowed. Default: 1e-6, if rounding allows.",
-        metavar="T",
-        topic=Topic.SWEEPS,
-    ),
-]
-TraceFlag = Annotated[bool, option("Print every sweep and round.", "--trace", topic=Topic.SWEEPS)]
-SweepMode = Annotated[
-    str | None,
-    option(
-        "Sweep as the textbook does. A trace is in place.",
-        metavar="in-place|synchronous",
-        topic=Topic.SWEEPS,
-    ),
-]
-Horizon = Annotated[
-    int | None, world_option("Cut episodes off after this many steps.", metavar="N")
-]
-RewardsOn = Annotated[
-    str | None,
-    world_option(
-        "states: U(s) = R(s) + gamma max E[U(s')], as in Russell and Norvig. Default: moves.",
-        metavar="moves|states",
-    ),
-]
-WithQ = Annotated[bool, output_option("Show Q as well as V.", "--q")]
-Out = Annotated[Path | None, output_option("Save values and policy as arrays.", metavar="F.npz")]
-Plot = Annotated[
-    Path | None,
-    output_option("Save a picture (.png, .svg, .pdf) or an animation (.gif).", metavar="FILE"),
-]
+# fmt: off
+_WORLD = {
+    "gamma": Option(
+        Topic.WORLD, number_or_fraction, "G", "Discount. Default: the map's own, or 0.9."),
+    **MAP_OPTIONS,
+    "rewards_on": Option(
+        Topic.WORLD, str, "moves|states",
+        "states: U(s) = R(s) + gamma max E[U(s')], as in Russell and Norvig. Default: moves."),
+}
+_SHARED = _WORLD | {
+    "world": argument("MAP", MAPS),
+    "horizon": Option(Topic.WORLD, int, "N", "Cut episodes off after this many steps."),
+    "plot": Option(
+        Topic.OUTPUT, Path, "FILE", "Save a picture (.png, .svg, .pdf) or an animation (.gif)."),
+    "force": FORCE,
+    "json": JSON,
+}
+_PLANNING = {
+    "tolerance": Option(
+        Topic.SWEEPS, float, "T", "The largest error allowed. Default: 1e-6, if rounding allows."),
+    "trace": switch("Print every sweep and round.", Topic.SWEEPS),
+    "sweep": Option(
+        Topic.SWEEPS, str, "in-place|synchronous",
+        "Sweep as the textbook does. A trace is in place."),
+    "q": switch("Show Q as well as V."),
+    "out": Option(Topic.OUTPUT, Path, "F.npz", "Save values and policy as arrays."),
+} | _SHARED
+# fmt: on
 
 
-@leading_with("method", "gamma", "trace", "plot")
-def solve(
-    map_: Map,
-    method: Annotated[
-        str, option("Default: value-iteration.", metavar="value-iteration|policy-iteration")
-    ] = "value-iteration",
-    policy: Annotated[
-        str | None, option(f"Where policy iteration starts: {_POLICIES}.", metavar="P")
-    ] = None,
-    gamma: Gamma = None,
-    slip: Slip = None,
-    step_reward: StepReward = None,
-    rewards_on: RewardsOn = None,
-    legend: Legend = None,
-    start: Start = None,
-    goal: Goal = None,
-    horizon: Horizon = None,
-    tolerance: Tolerance = None,
-    trace: TraceFlag = False,
-    sweep: SweepMode = None,
-    q: WithQ = False,
-    out: Out = None,
-    plot: Plot = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@command(
+    *("method", "gamma", "trace", "plot"),
+    method=Option(
+        Topic.OTHER, str, "value-iteration|policy-iteration", "Default: value-iteration."
+    ),
+    policy=Option(Topic.OTHER, str, "P", f"Where policy iteration starts: {_POLICIES}."),
+    **_PLANNING,
+)
+def solve(**options: Any) -> None:
     """Find the optimal values and policy."""
     from grid.worlds import solving
 
-    work = partial(
-        solving.solve,
-        method=method,
-        policy=policy,
-        horizon=horizon,
-        tolerance=tolerance,
-        sweep=sweep,
-    )
-    world = _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on)
-    _report(world, work, sweep, trace, q, out, plot, force, json)
+    _report(solving.solve, **options)
 
 
-@leading_with("policy", "values", "gamma")
-def evaluate(
-    map_: Map,
-    policy: Annotated[str | None, option(f"{_POLICIES}.", metavar="P")] = None,
-    values: Annotated[
-        Path | None,
-        option(
-            "Check this table against the policy's values, or else the optimal ones.",
-            metavar="FILE",
-        ),
-    ] = None,
-    gamma: Gamma = None,
-    slip: Slip = None,
-    step_reward: StepReward = None,
-    rewards_on: RewardsOn = None,
-    legend: Legend = None,
-    start: Start = None,
-    goal: Goal = None,
-    horizon: Horizon = None,
-    tolerance: Tolerance = None,
-    trace: TraceFlag = False,
-    sweep: SweepMode = None,
-    q: WithQ = False,
-    out: Out = None,
-    plot: Plot = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@command(
+    *("policy", "values", "gamma"),
+    policy=Option(Topic.OTHER, str, "P", f"{_POLICIES}."),
+    values=Option(
+        Topic.OTHER,
+        Path,
+        "FILE",
+        "Check this table against the policy's values, or else the optimal ones.",
+    ),
+    **_PLANNING,
+)
+def evaluate(**options: Any) -> None:
     """Find the values of a policy, and whether it is optimal."""
     from grid.worlds import solving
 
-    work = partial(
-        solving.evaluate,
-        policy=policy,
-        values=values,
-        horizon=horizon,
-        tolerance=tolerance,
-        sweep=sweep,
-    )
-    world = _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on)
-    _report(world, work, sweep, trace, q, out, plot, force, json)
+    _report(solving.evaluate, **options)
 
 
-@leading_with("policy", "seed")
+@command(
+    *("policy", "seed"),
+    policy=Option(Topic.OTHER, str, "P", f"{_POLICIES}. Default: the optimal one."),
+    seed=Option(Topic.OTHER, int, "S", "For slips and random moves. Default: 0."),
+    max_steps=Option(Topic.OTHER, int, "N", "Stop after this many."),
+    delay=Option(Topic.OTHER, float, "T", "Seconds a step, on a terminal. Default: 0.15."),
+    **_SHARED,
+)
 def walk(
-    map_: Map,
-    policy: Annotated[
-        str | None, option(f"{_POLICIES}. Default: the optimal one.", metavar="P")
-    ] = None,
-    gamma: Gamma = None,
-    slip: Slip = None,
-    step_reward: StepReward = None,
-    rewards_on: RewardsOn = None,
-    legend: Legend = None,
-    start: Start = None,
-    goal: Goal = None,
-    horizon: Horizon = None,
-    seed: Annotated[int, option("For slips and random moves. Default: 0.", metavar="S")] = 0,
-    max_steps: Annotated[int | None, option("Stop after this many.", metavar="N")] = None,
-    delay: Annotated[
-        float | None, option("Seconds a step, on a terminal. Default: 0.15.", metavar="T")
-    ] = None,
-    plot: Plot = None,
-    force: Force = False,
-    json: Json = False,
+    policy: str = "optimal",
+    delay: float | None = None,
+    plot: Path | None = None,
+    force: bool = False,
+    json: bool = False,
+    **options: Any,
 ) -> None:
     """Watch an agent walk the map."""
     from grid.show import picture_files, result_text, views
@@ -186,13 +113,7 @@ def walk(
     if delay and json:
         raise InputError("--json shows no animation, so --delay cannot act")
     _check_outputs(None, plot, force)
-    result = solving.walk(
-        _world(map_, legend, start, goal, gamma, slip, step_reward, rewards_on),
-        None if policy == "optimal" else policy,
-        seed=seed,
-        max_steps=max_steps,
-        horizon=horizon,
-    )
+    result = solving.walk(policy=None if policy == "optimal" else policy, **options)
     if plot:
         picture_files.plot_walk(result, plot, force)
     if json:
@@ -204,19 +125,21 @@ def walk(
 
 
 def _report(
-    world: "GridWorld",
     work: Callable[..., "Result"],
-    sweep: str | None,
-    trace: bool,
-    q: bool,
-    out: Path | None,
-    plot: Path | None,
-    force: bool,
-    json: bool,
+    trace: bool = False,
+    q: bool = False,
+    out: Path | None = None,
+    plot: Path | None = None,
+    force: bool = False,
+    json: bool = False,
+    **options: Any,
 ) -> None:
     """Check the outputs, do `work` on the map, then save and print its result."""
     from grid.show import picture_files, result_text, views
+    from grid.worlds.solving import prepare_world
 
+    for_the_map = {name: options.pop(name) for name in ("world", *_WORLD) if name in options}
+    world = prepare_world(**for_the_map)
     _check_outputs(out, plot, force)
     film = picture_files.Film() if plot and plot.suffix.lower() == ".gif" else None
     if (trace or film) and world.kind.size > MOST_TRACED_CELLS:
@@ -234,9 +157,9 @@ def _report(
             print(result_text.event_text(world, event), end="\n\n")
 
     # The textbook's sweeps can take long, and only a printed trace shows that they are going on.
-    silent = (sweep or film) and not (trace and not json)
+    silent = ("sweep" in options or film) and not (trace and not json)
     with progress_bar(None, "sweep", delay=1) if silent else nullcontext() as bar:
-        result = work(world, trace=watch if trace or silent else None)
+        result = work(world, trace=watch if trace or silent else None, **options)
     if out:
         result.save(out, force, q)
     if plot and film:
@@ -266,17 +189,9 @@ def _say_saved(*paths: Path | None) -> None:
         print(f"Saved {path}")
 
 
-def _world(
-    map_: str, legend: str | None, start: str | None, goal: str | None, *settings: Any
-) -> "GridWorld":
-    from grid.worlds.maps import load_world
-
-    return load_world(map_, legend=legend, start=start, goal=goal).with_settings(*settings)
-
-
 def main() -> None:
-    app = new_app(
+    run_program(
+        "grid",
         f"Dynamic programming on grid worlds.\n\nStart with: grid solve maze\n\nA MAP is {MAPS}.",
         {"Commands": [solve, evaluate, walk]},
     )
-    run_command(lambda: app(prog_name="grid"))

@@ -111,7 +111,7 @@ def test_ctrl_c_leaves_a_game_cleanly(strong):
 
 def test_help_imports_nothing_heavy():
     _, imports = start("--help", ("-X", "importtime", "-m", "selfplay")).communicate()
-    assert "typer" in imports
+    assert "click" in imports
     assert not any(name in imports for name in ("numpy", "numba", "matplotlib"))
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from tqdm import tqdm
 
-BAD_INPUT, BROKEN_PIPE = 2, 141
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def progress_bar(

@@ -1,7 +1,6 @@
-"""Wording that messages and help share."""
+"""Wording that messages share."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -14,16 +13,3 @@ def listing(names: Sequence[str], most: int = 5) -> str:
     if len(names) > most:
         names = [*names[: most - 2], f"{len(names) - most + 2:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-class Topic(StrEnum):
-    GAME = "The game"
-    LEARNING = "Learning"
-    EXPLORING = "Exploring"
-    OPPONENTS = "Opponents and first positions"
-    VALUES = "How values are kept"
-    WORLD = "The grid world"
-    SWEEPS = "Sweeps"
-    SAMPLING = "Sampled games"
-    PLAYERS = "Your own tables and functions"
-    OUTPUT = "Reports and files"

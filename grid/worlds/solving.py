@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,12 +49,9 @@ class WorldOptions(WorldSettings, total=False):
 def prepare_world(world: WorldLike, **options: Unpack[WorldOptions]) -> GridWorld:
     """Read a map, and apply the user's settings to it."""
     require_names("option", options, WorldOptions.__annotations__)
-    legend, start, goal = (
-        options.pop("legend", None),
-        options.pop("start", None),
-        options.pop("goal", None),
-    )
-    return load_world(world, legend=legend, start=start, goal=goal).with_settings(**options)  # type: ignore[misc]
+    given: dict[str, Any] = dict(options)
+    settings = {name: given.pop(name, None) for name in WorldSettings.__annotations__}
+    return load_world(world, **given).with_settings(**settings)
 
 
 def solve(

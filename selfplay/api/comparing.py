@@ -9,7 +9,8 @@ from grid._support.errors import require_choice
 from grid.mdp.solutions import as_probabilities
 from selfplay.engine.game import Rules
 from selfplay.lab.comparison import Comparison
-from selfplay.lab.experiment import ExperimentOptions, Journal, open_journal, run_experiment
+from selfplay.lab.experiment import ExperimentOptions, run_experiment
+from selfplay.lab.journal import Journal, open_journal
 from selfplay.lab.studies import board_study, control_study, prediction_study
 from selfplay.lab.variants import list_variants
 from selfplay.learning.algorithms import (
@@ -23,8 +24,8 @@ from selfplay.learning.catalogue import PREDICTORS
 from selfplay.show.comparison import save_comparison
 from selfplay.training.planning import shorter_if_large
 from selfplay.training.presets import Presets
-from selfplay.training.run_options import SweptOptions, listing_options
-from selfplay.training.world import WORLD_OPTIONS, World, open_world
+from selfplay.training.run_options import WORLD_OPTIONS, SweptOptions, listing_options
+from selfplay.training.world import World, open_world
 from selfplay.user_code import is_function_reference
 
 _SMALL_GAME, _SMALL_BOARD_EPISODES = 3**9, 100_000

@@ -3,14 +3,14 @@
 Each command imports what it needs when it runs, so that `--help` and `play` start at once.
 """
 
-from grid._support.options import new_app
-from grid._support.terminal import run_command
+from grid._support.commands import run_program
 from selfplay.cli import judging, training
 from selfplay.cli.options import PLAYERS
 
 
 def main() -> None:
-    app = new_app(
+    run_program(
+        "selfplay",
         "Train agents for tic-tac-toe, Connect Four or a game of your own, prove how good they "
         "are, and play them.\n\n"
         "Start with: selfplay league\n\n"
@@ -21,4 +21,3 @@ def main() -> None:
             "Experiment": [training.compare, training.predict],
         },
     )
-    run_command(lambda: app(prog_name="selfplay"))

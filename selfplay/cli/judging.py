@@ -1,159 +1,125 @@
 """The commands that take players, from `play` to `tournament`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument
-
+from grid._support.commands import command
 from grid._support.errors import InputError
-from grid._support.options import Force, Json, leading_with, option, output_option
+from grid._support.options import FORCE, JSON, Option, Topic, argument, switch
 from grid._support.terminal import to_json
-from grid._support.words import Topic, counted
-from selfplay.cli.options import (
-    PLAYER,
-    Details,
-    Folder,
-    PlayerArgument,
-    StepMeant,
-    declared_options,
-    output_folder,
-    with_options,
+from grid._support.words import counted
+from selfplay.cli.options import PLAYER, PLAYERS, REPORT, SAVING, TRAINING, output_folder, without
+
+_OPENINGS = Option(
+    Topic.OTHER, int, "K", "Begin each game with K random moves. Default: 0, or 2 in a large game."
 )
+_STEP_REWARD = Option(
+    Topic.OTHER, float, "R", "What a move that does not end the game was meant to pay."
+)
+_MEANT = ("gamma", "rewards", "initial_value")
 
-_OPENINGS = "Begin each game with K random moves. Default: 0, or 2 in a large game."
-_MEANT = declared_options("gamma", "rewards", "initial_value")
 
-
-@leading_with("game", "seat", "difficulty")
-@with_options({name: option for name, option in PLAYER.items() if name != "seat"})
-def play(
-    player: Annotated[
-        str | None,
-        Argument(help="Without one, an agent is trained on the spot.", metavar="PLAYER"),
-    ] = None,
-    seat: Annotated[
-        str | None, option("Your seat. Default: x, if PLAYER can be O.", "--as", metavar="x|o")
-    ] = None,
-    difficulty: Annotated[
+@command(
+    *("game", "seat", "difficulty"),
+    player=argument("PLAYER", "Without one, an agent is trained on the spot.", required=False),
+    seat=Option(Topic.OTHER, str, "x|o", "Your seat. Default: x, if PLAYER can be O.", flag="as"),
+    difficulty=Option(
+        Topic.OTHER,
         str,
-        option(
-            "PLAYER slips 1 move in 2, 1 in 5, or never; an expert also searches ahead.",
-            metavar="easy|medium|hard|expert",
-        ),
-    ] = "hard",
-    seed: Annotated[int | None, option("Makes PLAYER's choices repeatable.", metavar="S")] = None,
-    **options: Any,
-) -> None:
+        "easy|medium|hard|expert",
+        "PLAYER slips 1 move in 2, 1 in 5, or never; an expert also searches ahead.",
+    ),
+    seed=Option(Topic.OTHER, int, "S", "Makes PLAYER's choices repeatable."),
+    **without(PLAYER, "seat"),
+)
+def play(**options: Any) -> None:
     """Play against an agent in the terminal."""
     from selfplay.cli.terminal_game import play
 
-    play(player, seat=seat, difficulty=difficulty, seed=seed, **options)
+    play(**options)
 
 
-@leading_with("against", "game", "details")
-@with_options(PLAYER)
-def evaluate(
-    player: PlayerArgument,
-    against: Annotated[
-        str, option("The odds are against this one. Default: random.", metavar="PLAYER")
-    ] = "random",
-    seed: Annotated[int | None, option("Default: 0.", metavar="S", topic=Topic.SAMPLING)] = None,
-    games: Annotated[
-        int | None,
-        option("How many in each seat. Default: 1000.", metavar="N", topic=Topic.SAMPLING),
-    ] = None,
-    openings: Annotated[int | None, option(_OPENINGS, "--openings", metavar="K")] = None,
-    details: Details = False,
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    *("against", "game", "details"),
+    player=argument("PLAYER", PLAYERS),
+    against=Option(Topic.OTHER, str, "PLAYER", "The odds are against this one. Default: random."),
+    seed=Option(Topic.SAMPLING, int, "S", "Default: 0."),
+    games=Option(Topic.SAMPLING, int, "N", "How many in each seat. Default: 1000."),
+    openings=_OPENINGS,
+    **PLAYER | REPORT,
+)
+def evaluate(details: bool = False, json: bool = False, **options: Any) -> None:
     """Prove a player unbeatable, or show how to beat it."""
     from selfplay.judging import verdicts
     from selfplay.show import verdict
 
-    result = verdicts.evaluate(
-        player,
-        against,
-        seed=seed,
-        games=games,
-        openings=openings,
-        **options,
-    )
+    result = verdicts.evaluate(**options)
     if json:
         print(to_json(verdict.as_json(result)))
     else:
         verdict.show_evaluation(result, details)
 
 
-@leading_with("game")
-@with_options(PLAYER)
-def explain(
-    player: PlayerArgument,
-    board: Annotated[
-        str,
-        Argument(
-            help="Its cells row by row: XXO.O.... Under gravity, also the columns played: 4453. "
-            'In a game of your own, the moves to it: "start; 4; 0"',
-            metavar="BOARD",
-        ),
-    ],
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    "game",
+    player=argument("PLAYER", PLAYERS),
+    board=argument(
+        "BOARD",
+        "Its cells row by row: XXO.O.... Under gravity, also the columns played: 4453. "
+        'In a game of your own, the moves to it: "start; 4; 0"',
+    ),
+    json=JSON,
+    **PLAYER,
+)
+def explain(json: bool = False, **options: Any) -> None:
     """Show a player's move values beside the truth."""
     from selfplay.judging import explaining
     from selfplay.show import explanation
 
-    result = explaining.explain(player, board, **options)
+    result = explaining.explain(**options)
     if json:
         print(to_json(explanation.as_json(result)))
     else:
         explanation.show_explanation(result)
 
 
-@leading_with("out", "function", "gamma", "rewards", "game", "episodes")
-@with_options(
-    declared_options(hidden=True) | declared_options("episodes", "seed") | PLAYER | _MEANT
+@command(
+    *("out", "function", "gamma", "rewards", "game", "episodes"),
+    entrants=argument(
+        "ENTRANT",
+        "A PLAYER, a class's folder, an algorithm, or train:file.py:function for a rule.",
+        repeats=True,
+    ),
+    openings=_OPENINGS,
+    seeds=Option(
+        Topic.OTHER, int, "N", "Runs of each algorithm. Default: 10, or 5 above 12 cells."
+    ),
+    games=Option(Topic.SAMPLING, int, "N", "How many in each pairing. Default: 100 to 1000."),
+    function=Option(
+        Topic.PLAYERS, str, "NAME", "In a folder, also run each student's function of this name."
+    ),
+    reading=Option(
+        Topic.PLAYERS,
+        str,
+        "NAME:OPTIONS",
+        'Options for one table: "Ada: --ties first".',
+        repeats=True,
+    ),
+    step_reward=_STEP_REWARD,
+    # All of train's options work, but few people need them here.
+    **{name: option._replace(topic=None) for name, option in TRAINING.items()}
+    | {name: TRAINING[name] for name in ("seed", *_MEANT)}
+    | PLAYER
+    | SAVING
+    | REPORT,
 )
 def tournament(
-    entrants: Annotated[
-        list[str],
-        Argument(
-            help="A PLAYER, a class's folder, an algorithm, or train:file.py:function for a rule.",
-            metavar="ENTRANT",
-        ),
-    ],
-    openings: Annotated[int | None, option(_OPENINGS, "--openings", metavar="K")] = None,
-    seeds: Annotated[
-        int | None, option("Runs of each algorithm. Default: 10, or 5 above 12 cells.", metavar="N")
-    ] = None,
-    games: Annotated[
-        int | None,
-        option(
-            "How many in each pairing. Default: 100 to 1000.", metavar="N", topic=Topic.SAMPLING
-        ),
-    ] = None,
-    function: Annotated[
-        str | None,
-        option(
-            "In a folder, also run each student's function of this name.",
-            metavar="NAME",
-            topic=Topic.PLAYERS,
-        ),
-    ] = None,
-    reading: Annotated[
-        list[str] | None,
-        option(
-            'Options for one table: "Ada: --ties first".',
-            metavar="NAME:OPTIONS",
-            topic=Topic.PLAYERS,
-        ),
-    ] = None,
-    step_reward: StepMeant = None,
-    out: Folder = None,
-    force: Force = False,
-    details: Details = False,
-    json: Json = False,
+    entrants: list[str],
+    step_reward: float | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    details: bool = False,
+    json: bool = False,
     **options: Any,
 ) -> None:
     """Rank players or algorithms, or grade a class.
@@ -176,16 +142,7 @@ def tournament(
     read_meant(**meant, step_reward=step_reward)
     with output_folder("tournament", out, force=force) as folder:
         exporting.tournament_paths(folder, force)
-        result = tournament(
-            entrants,
-            openings=openings,
-            seeds=seeds,
-            games=games,
-            function=function,
-            reading=reading,
-            progress=True,
-            **options,
-        )
+        result = tournament(entrants, progress=True, **options)
         feedback = bool(out or result.entrants.students)
         files = exporting.save_tournament(
             result, folder, force, feedback, **meant, step_reward=step_reward
@@ -196,47 +153,42 @@ def tournament(
         show_tournament(result, details, files)
 
 
-@leading_with("out", "afterstates")
-@with_options({name: option for name, option in PLAYER.items() if name != "ties"})
-def export(
-    agent: Annotated[
-        str, Argument(help="An agent file, a table, or a function with values.", metavar="AGENT")
-    ],
-    out: Annotated[Path, option("The file to write.", metavar="F.csv")],
-    afterstates: Annotated[
-        bool, option("Write board,value: one row per afterstate.", "--afterstates")
-    ] = False,
-    force: Force = False,
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    *("out", "afterstates"),
+    agent=argument("AGENT", "An agent file, a table, or a function with values."),
+    out=Option(Topic.OTHER, Path, "F.csv", "The file to write.", required=True),
+    afterstates=switch("Write board,value: one row per afterstate."),
+    force=FORCE,
+    json=JSON,
+    **without(PLAYER, "ties"),
+)
+def export(out: Path, json: bool = False, **options: Any) -> None:
     """Write an agent's table as CSV: board,move,value."""
     from selfplay.api.exporting import export
 
-    rows = export(agent, out, afterstates=afterstates, force=force, **options)
+    rows = export(out=out, **options)
     print(to_json({"out": out, "rows": rows}) if json else f"Wrote {counted(rows, 'row')} to {out}")
 
 
-@leading_with("gamma", "rewards", "against", "plot")
-@with_options(PLAYER)
+@command(
+    *("gamma", "rewards", "against", "plot"),
+    table=argument("TABLE", "A table, an agent file, or a function with values."),
+    gamma=Option(Topic.OTHER, float, "G", "The discount that you meant."),
+    against=Option(
+        Topic.OTHER, str, "PLAYER|self", "Whom it trained against. Default: whichever fits."
+    ),
+    rewards=Option(Topic.OTHER, str, "W,D,L", "What you meant a game to pay."),
+    step_reward=_STEP_REWARD,
+    initial_value=Option(Topic.OTHER, float, "V", "What values began as."),
+    plot=Option(Topic.OUTPUT, Path, "F.png", "Also save the plot as a picture."),
+    force=FORCE,
+    **PLAYER | REPORT,
+)
 def diagnose(
-    table: Annotated[
-        str, Argument(help="A table, an agent file, or a function with values.", metavar="TABLE")
-    ],
-    gamma: Annotated[float | None, option("The discount that you meant.", metavar="G")] = None,
-    against: Annotated[
-        str | None,
-        option("Whom it trained against. Default: whichever fits.", metavar="PLAYER|self"),
-    ] = None,
-    rewards: Annotated[str | None, option("What you meant a game to pay.", metavar="W,D,L")] = None,
-    step_reward: StepMeant = None,
-    initial_value: Annotated[float | None, option("What values began as.", metavar="V")] = None,
-    plot: Annotated[
-        Path | None, output_option("Also save the plot as a picture.", metavar="F.png")
-    ] = None,
-    force: Force = False,
-    details: Details = False,
-    json: Json = False,
+    plot: Path | None = None,
+    force: bool = False,
+    details: bool = False,
+    json: bool = False,
     **options: Any,
 ) -> None:
     """Look for the bug in a table. Give the settings that you know."""
@@ -249,8 +201,7 @@ def diagnose(
         check_output(plot, force, *PICTURE_SUFFIXES)
     elif force:
         raise InputError("--force would do nothing without --plot")
-    options |= {"step_reward": step_reward, "initial_value": initial_value}
-    result = diagnose(table, gamma=gamma, against=against, rewards=rewards, **options)
+    result = diagnose(**options)
     if plot:
         save_figure(result.plot(), plot, force)
     if json:

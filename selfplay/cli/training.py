@@ -2,48 +2,38 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument
-
+from grid._support.commands import command
 from grid._support.errors import InputError
-from grid._support.options import MAPS, Force, Json, leading_with, option, output_option
+from grid._support.options import MAPS, Option, Topic, argument, switch
 from grid._support.terminal import to_json
 from selfplay.cli.options import (
     ALGORITHMS,
-    WORLD,
-    Details,
-    Folder,
-    Resume,
-    Snapshots,
-    Workers,
-    WorldOption,
-    declared_options,
+    LONG_RUN,
+    REPORT,
+    TRAINING,
     output_folder,
     resume_advice,
-    with_options,
 )
 from selfplay.learning.catalogue import PREDICTORS
+from selfplay.training.run_options import SWEEPABLE, WORLD_OPTIONS
+
+_SNAPSHOTS = switch("Also save the learners as they stand along the way.")
+_WORLD = Option(Topic.WORLD, str, "MAP", f"Learn on a grid: {MAPS}.")
+_SEEDS = Option(Topic.OTHER, int, "N", "Runs of each variant. Default: 20, or 5 in a large game.")
+_SWEPT = {name: option._replace(repeats=name in SWEEPABLE) for name, option in TRAINING.items()}
+_FOR_PREDICTION = ("seed", "episodes", "alpha", "gamma", "n", "lam", "initial_value")
 
 
-@leading_with("game", "algo", "episodes", "out")
-@with_options(declared_options())
-def league(
-    algo: Annotated[
-        list[str] | None,
-        option(f"Repeat for each learner: {ALGORITHMS}.", metavar="A"),
-    ] = None,
-    out: Folder = None,
-    force: Force = False,
-    resume: Resume = False,
-    workers: Workers = None,
-    snapshots: Snapshots = False,
-    details: Details = False,
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    *("game", "algo", "episodes", "out"),
+    algo=Option(Topic.OTHER, str, "A", f"Repeat for each learner: {ALGORITHMS}.", repeats=True),
+    snapshots=_SNAPSHOTS,
+    **TRAINING | LONG_RUN | REPORT,
+)
+def league(details: bool = False, json: bool = False, **options: Any) -> None:
     """Train three learners together, then judge them.
 
     By default they are sarsa, q-learning and afterstate-sarsa. They share --episodes.
@@ -51,44 +41,35 @@ def league(
     from selfplay.api import training
     from selfplay.show.training import league_as_json, show_league
 
-    with output_folder("league", out, resume, force) as folder, resume_advice(folder):
-        result = training.league(
-            algo,
-            out=folder,
-            force=force,
-            resume=resume,
-            workers=workers,
-            snapshots=snapshots,
-            progress=True,
-            **options,
-        )
+    result = _in_a_folder(training.league, **options)
     if json:
         print(to_json(league_as_json(result)))
     else:
         show_league(result, details)
 
 
-@leading_with("game", "algo", "seats", "against", "episodes", "preset", "out")
-@with_options(declared_options() | WORLD)
+@command(
+    *("game", "algo", "seats", "against", "episodes", "preset", "out"),
+    algo=Option(Topic.OTHER, str, "A", f"{ALGORITHMS}. Default: sarsa, except in large games."),
+    world=_WORLD,
+    trace=switch("Print the last episode update by update."),
+    trace_episode=Option(Topic.OUTPUT, int, "N", "Trace this episode."),
+    snapshots=_SNAPSHOTS,
+    **TRAINING
+    | WORLD_OPTIONS
+    | LONG_RUN
+    | REPORT
+    | {"out": LONG_RUN["out"]._replace(metavar="F.npz")},
+)
 def train(
-    algo: Annotated[
-        str | None, option(f"{ALGORITHMS}. Default: sarsa, except in large games.", metavar="A")
-    ] = None,
-    world: WorldOption = None,
-    out: Annotated[
-        Path | None,
-        output_option("Where to save. Default: a fresh folder under runs/.", metavar="F.npz"),
-    ] = None,
-    force: Force = False,
-    resume: Resume = False,
-    workers: Workers = None,
-    trace: Annotated[
-        bool, output_option("Print the last episode update by update.", "--trace")
-    ] = False,
-    trace_episode: Annotated[int | None, output_option("Trace this episode.", metavar="N")] = None,
-    snapshots: Snapshots = False,
-    details: Details = False,
-    json: Json = False,
+    algo: str | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    resume: bool = False,
+    trace: bool = False,
+    trace_episode: int | None = None,
+    details: bool = False,
+    json: bool = False,
     **options: Any,
 ) -> None:
     """Train one agent and judge it. Its learning curves are saved beside it."""
@@ -113,16 +94,7 @@ def train(
         if not (force or resume or out.exists() or Path(f"{out}.checkpoint").exists()):
             check_output(curves, force)  # Otherwise the refusal is about the agent's own file.
         agent = training.train(
-            algo,
-            world=world,
-            out=out,
-            force=force,
-            resume=resume,
-            workers=workers,
-            trace=traced,
-            snapshots=snapshots,
-            progress=True,
-            **options,
+            algo, out=out, force=force, resume=resume, trace=traced, progress=True, **options
         )
     save_figure(agent.plot(), curves, force or resume)
     if isinstance(agent, WorldAgent):
@@ -136,83 +108,70 @@ def train(
         show_trained(agent, evaluate(agent), details, [out, curves], traced is not False)
 
 
-_FOR_PREDICTION = ("episodes", "seed", "alpha", "gamma", "n", "lam", "initial_value")
-Seeds = Annotated[
-    int | None, option("Runs of each variant. Default: 20, or 5 in a large game.", metavar="N")
-]
-
-
-@leading_with("algo", "game", "world", "episodes", "seeds", "out")
-@with_options(declared_options(sweeping=True) | WORLD)
-def compare(
-    algo: Annotated[list[str] | None, option(f"Repeatable: {ALGORITHMS}.", metavar="A")] = None,
-    seeds: Seeds = None,
-    world: WorldOption = None,
-    out: Folder = None,
-    force: Force = False,
-    resume: Resume = False,
-    workers: Workers = None,
-    scheduler: Annotated[str | None, option("Run on this Dask cluster.", metavar="ADDRESS")] = None,
-    details: Details = False,
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    *("algo", "game", "world", "episodes", "seeds", "out"),
+    algo=Option(Topic.OTHER, str, "A", f"Repeatable: {ALGORITHMS}.", repeats=True),
+    seeds=_SEEDS,
+    world=_WORLD,
+    scheduler=Option(Topic.OTHER, str, "ADDRESS", "Run on this Dask cluster."),
+    **_SWEPT | WORLD_OPTIONS | LONG_RUN | REPORT,
+)
+def compare(**options: Any) -> None:
     """Find which algorithm learns faster, over many seeds.
 
     Repeat any setting, or --against, to try every combination.
     """
     from selfplay.api.comparing import compare
 
-    options |= {"seeds": seeds, "workers": workers, "world": world, "scheduler": scheduler}
-    _report("compare", partial(compare, algo, **options), out, force, resume, details, json)
+    _report(compare, **options)
 
 
-@leading_with("policy", "algo", "episodes", "out")
-@with_options(declared_options(*_FOR_PREDICTION, sweeping=True) | WORLD)
-def predict(
-    map_: Annotated[str, Argument(help=MAPS, metavar="MAP", show_default=False)],
-    policy: Annotated[
-        str | None,
-        option("random (the default), an action's name, or a file of arrows.", metavar="P"),
-    ] = None,
-    algo: Annotated[
-        list[str] | None,
-        option(f"Repeatable: {', '.join(PREDICTORS)} or file.py:function.", metavar="A"),
-    ] = None,
-    seeds: Seeds = None,
-    out: Folder = None,
-    force: Force = False,
-    resume: Resume = False,
-    workers: Workers = None,
-    details: Details = False,
-    json: Json = False,
-    **options: Any,
-) -> None:
+@command(
+    *("policy", "algo", "episodes", "out"),
+    world=argument("MAP", MAPS),
+    policy=Option(
+        Topic.OTHER, str, "P", "random (the default), an action's name, or a file of arrows."
+    ),
+    algo=Option(
+        Topic.OTHER,
+        str,
+        "A",
+        f"Repeatable: {', '.join(PREDICTORS)} or file.py:function.",
+        repeats=True,
+    ),
+    seeds=_SEEDS,
+    **{name: _SWEPT[name] for name in _FOR_PREDICTION} | WORLD_OPTIONS | LONG_RUN | REPORT,
+)
+def predict(**options: Any) -> None:
     """Estimate a policy's values by TD and Monte Carlo.
 
     Repeat any setting to try every combination.
     """
     from selfplay.api.comparing import predict
 
-    work = partial(predict, map_, policy, algo, seeds=seeds, workers=workers, **options)
-    _report("predict", work, out, force, resume, details, json)
+    _report(predict, **options)
 
 
 def _report(
-    command: str,
-    work: Callable[..., Any],
-    out: Path | None,
-    force: bool,
-    resume: bool,
-    details: bool,
-    json: bool,
+    experiment: Callable[..., Any], details: bool = False, json: bool = False, **options: Any
 ) -> None:
     from selfplay.lab.comparison import as_json
     from selfplay.show.comparison import show_comparison
 
-    with output_folder(command, out, resume, force) as folder, resume_advice(folder):
-        result = work(out=folder, force=force, resume=resume, progress=True)
+    result = _in_a_folder(experiment, **options)
     if json:
         print(to_json(as_json(result)))
     else:
         show_comparison(result, details)
+
+
+def _in_a_folder(
+    work: Callable[..., Any],
+    algo: str | list[str] | None = None,
+    out: Path | None = None,
+    force: bool = False,
+    resume: bool = False,
+    **options: Any,
+) -> Any:
+    with output_folder(work.__name__, out, resume, force) as folder, resume_advice(folder):
+        return work(algos=algo, out=folder, force=force, resume=resume, progress=True, **options)

@@ -1,29 +1,22 @@
-"""From variants to a finished comparison: every seed on any executor, and a journal of what has
-finished."""
+"""From variants to a finished comparison: every seed, on any executor."""
 
-import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from grid._support.errors import InputError, require_seed, require_whole
-from grid._support.files import PathLike, atomic_write, check_output
-from grid._support.terminal import progress_bar, to_json
+from grid._support.files import PathLike, check_output
+from grid._support.terminal import progress_bar
 from selfplay.errors import Interrupted
 from selfplay.lab.comparison import Comparison, Study
-from selfplay.lab.statistics import Outcome, Run, differences, estimate
+from selfplay.lab.journal import Journal
+from selfplay.lab.statistics import Run, differences, estimate
 from selfplay.lab.variants import Variant
 from selfplay.parallel import as_finished, thread_pool
-from selfplay.storage import recall, require_out_to_resume, storable
-from selfplay.training.presets import FirstReleasePresets, Presets, SecondReleasePresets
 
-VERSION = 2
-"""Of the journal."""
 DEFAULT_SEEDS = 20
-_HOW_TO_RUN = ("out", "force", "resume", "workers", "executor", "scheduler", "progress")
 MOST_RUNS = 100_000
 _HARDLY_MOVED = 0.001
 FILES = ("curves.png", "curves.csv", "runs.csv", "comparison.json")
@@ -40,78 +33,6 @@ class ExperimentOptions(TypedDict, total=False):
     executor: Executor | None
     scheduler: str | None
     progress: bool
-
-
-class Journal:
-    """Finished runs, a line each. A line is keyed by all that decided it, so none goes stale.
-
-    A sweep that replaces another keeps its own beside the old one, until it has finished.
-    """
-
-    def __init__(self, path: Path, force: bool, resume: bool) -> None:
-        self.path, beside = path, path.with_suffix(".new.jsonl")
-        if resume and not path.exists():
-            raise InputError(
-                f"there is nothing to resume: {path} does not exist. "
-                "Check --out, or leave out --resume to start a new sweep"
-            )
-        if path.exists() and not (force or resume):
-            raise InputError(
-                f"{path} holds the runs of an earlier sweep; continue it with --resume, "
-                "replace it with --force, or choose another --out"
-            )
-        self.is_replacing = beside.exists() if resume else path.exists()
-        self._file, self._begun = beside if self.is_replacing else path, resume
-        self.options: dict[str, Any] = {}
-        """What the sweep was asked to do."""
-        self.presets, self.version = Presets(), VERSION
-        self.finished: dict[str, Outcome] = {}
-        if resume:
-            self._read()
-
-    def _read(self) -> None:
-        header: dict[str, Any] = {}
-        for line in self._file.read_bytes().splitlines():
-            with suppress(ValueError, TypeError, KeyError):  # A kill may tear a line.
-                key, fields = json.loads(line)
-                if key in ("options", "defaults", "version"):
-                    header[key] = fields
-                else:
-                    self.finished[key] = Outcome.from_json(fields)
-        self.options, self.version = dict(header.get("options", {})), header.get("version", 1)
-        if "defaults" not in header:
-            self.presets = FirstReleasePresets()
-        else:
-            kind = SecondReleasePresets if self.version == 1 else Presets
-            self.presets = kind(dict(header["defaults"]))
-
-    def begin(self) -> None:
-        """From now on the sweep can be resumed."""
-        if not self._begun:
-            header = {"options": self.options, "defaults": self.presets.used, "version": VERSION}
-            with atomic_write(self._file, self.is_replacing) as draft:
-                draft.write("\n".join(map(to_json, header.items())).encode())
-            self._begun = True
-
-    def add(self, key: str, outcome: Outcome) -> None:
-        self.begin()
-        with self._file.open("ab") as file:
-            file.write(b"\n" + to_json([key, outcome]).encode())
-
-    def finish(self) -> None:
-        self._file.replace(self.path)
-
-
-def open_journal(options: dict[str, Any]) -> tuple[Journal | None, dict[str, Any]]:
-    """The journal in `out`, and `options` completed by those of the sweep that is resumed."""
-    out, resume = options.get("out"), bool(options.get("resume"))
-    require_out_to_resume(out, resume, bool(options.get("force")))
-    if not out:
-        return None, options
-    journal = Journal(Path(out, "finished-runs.jsonl"), bool(options.get("force")), resume)
-    options = recall(journal.options, options)
-    journal.options = storable({k: v for k, v in options.items() if k not in _HOW_TO_RUN})
-    return journal, options
 
 
 def run_experiment(

@@ -9,10 +9,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from grid._support.errors import InputError, require_choice, require_number, require_whole
-from grid._support.words import Topic
+from grid._support.options import Option, Topic
 from selfplay.learning.catalogue import EXPLORATIONS, WHOLE_EPISODE
 from selfplay.learning.schedules import parse_schedule
 
@@ -22,21 +22,12 @@ MOST_REWARD = 1e6
 MATCHMAKING = ("prioritised", "uniform", "latest")
 
 
-class Declaration(NamedTuple):
-    topic: Topic
-    read: Callable[[str], Any]
-    """Turns the text on a command line into a value. `bool` makes a pair of flags."""
-    metavar: str
-    help: str
-    check: Callable[[str, Any], object] = lambda name, value: None
-    needs: tuple[str, ...] = ()
-    """What must be true of a run for the setting to act; see `training/choose_settings.py`."""
-    flag: str = ""
-    """Only where it is not the name of the field."""
-
-
 def setting(default: Any, *declaration: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"declared": Declaration(*declaration, **more)})
+    """A field that is an `Option`. `training/choose_settings.py` says what its `needs` mean."""
+    option = Option(*declaration, **more)
+    return field(
+        default=default, metadata={"declared": option._replace(has_opposite=option.read is bool)}
+    )
 
 
 def whole_number(text: str) -> int:
@@ -193,7 +184,7 @@ class Settings:
         return EXPLORATIONS.get(self.exploration, "epsilon")
 
 
-DECLARED: dict[str, Declaration] = {
+DECLARED: dict[str, Option] = {
     each.name: each.metadata["declared"] for each in fields(Settings)
 }
 

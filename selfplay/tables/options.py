@@ -5,8 +5,8 @@ from numbers import Real
 from typing import Any, TypedDict
 
 from grid._support.errors import InputError, require_choice, require_number, require_whole
-from grid._support.words import Topic
-from selfplay.learning.settings import Declaration, setting
+from grid._support.options import Option, Topic
+from selfplay.learning.settings import setting
 
 
 def _choice(choices: str, help: str) -> Any:
@@ -51,16 +51,16 @@ class TableOptions:
     def __post_init__(self) -> None:
         for name, declared in TABLE_OPTIONS.items():
             if (value := getattr(self, name)) is not None:
-                declared.check(f"--{name.replace('_', '-')}", value)
+                declared.check(declared.flag_for(name), value)
 
     @property
     def flags(self) -> list[str]:
         """The flags that were given."""
         given = [name for name in TABLE_OPTIONS if getattr(self, name) is not None]
-        return [f"--{name.replace('_', '-')}" for name in given]
+        return [TABLE_OPTIONS[name].flag_for(name) for name in given]
 
 
-TABLE_OPTIONS: dict[str, Declaration] = {
+TABLE_OPTIONS: dict[str, Option] = {
     each.name: each.metadata["declared"] for each in fields(TableOptions) if each.metadata
 }
 

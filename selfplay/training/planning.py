@@ -2,7 +2,7 @@
 for that task, then what the user has set in their place."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -30,8 +30,8 @@ from selfplay.tables.options import PlayerOptions
 from selfplay.training.choose_settings import SettingsChooser, uses_patterns
 from selfplay.training.plan import LEAGUE, SELF, Plan, Share, read_mix, settle_shares
 from selfplay.training.presets import PRESETS, Presets, default_opponent, usual_algorithms
-from selfplay.training.run_options import BOARD_OPTIONS, RUN_OPTIONS, flag_text
-from selfplay.training.world import WORLD_OPTIONS, World, WorldTable, load_world_table, open_world
+from selfplay.training.run_options import BOARD_OPTIONS, RUN_OPTIONS, WORLD_OPTIONS, flag_text
+from selfplay.training.world import World, WorldTable, load_world_table, open_world
 
 Usual: TypeAlias = Callable[[Rules | World, bool], dict[str, Any]]
 """From the task, and whether it is learned on patterns, to a command's own defaults. Those may
@@ -176,7 +176,7 @@ def _seated(
     return settle_shares([each._replace(who=seat(each.who)) for each in mix])
 
 
-def _refuse(given: dict[str, Any], names: Sequence[str], reason: str) -> None:
+def _refuse(given: dict[str, Any], names: Iterable[str], reason: str) -> None:
     for name in names:
         if given.get(name, False) is not False:
             raise InputError(f"{flag_text(name)} {reason}")

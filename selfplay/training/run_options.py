@@ -4,49 +4,36 @@ from collections.abc import Sequence
 from typing import Any, Generic, Never, TypedDict, TypeVar
 
 from grid._support.jit import Function
-from grid._support.words import Topic
-from selfplay.learning.settings import DECLARED, Declaration
+from grid._support.options import MAP_OPTIONS, Option, Topic, switch
+from selfplay.learning.settings import DECLARED
 
+# fmt: off
 RUN_OPTIONS = {
-    "seed": Declaration(
-        Topic.LEARNING, int, "S", "The same seed gives the same result. Default: 0."
-    ),
-    "seats": Declaration(
-        Topic.GAME, str, "x|o|both", "The seats to learn. Default: both.", flag="as"
-    ),
-    "against": Declaration(
-        Topic.OPPONENTS,
-        str,
-        "OPPONENT",
+    "seed": Option(Topic.LEARNING, int, "S", "The same seed gives the same result. Default: 0."),
+    "seats": Option(Topic.GAME, str, "x|o|both", "The seats to learn. Default: both.", flag="as"),
+    "against": Option(
+        Topic.OPPONENTS, str, "OPPONENT",
         "league, self or a PLAYER. Several make a mix, with shares as in random=0.3,self=0.7.",
-    ),
-    "preset": Declaration(
-        Topic.LEARNING,
-        str,
-        "NAME",
+        repeats=True),
+    "preset": Option(
+        Topic.LEARNING, str, "NAME",
         "Gives the defaults of the settings; see docs/training.md. textbook: the plain algorithm, "
-        "against random. quick: few episodes. strong: in large games, five times as long.",
-    ),
-    "game": Declaration(
-        Topic.GAME,
-        str,
-        "GAME",
+        "against random. quick: few episodes. strong: in large games, five times as long."),
+    "game": Option(
+        Topic.GAME, str, "GAME",
         "ROWSxCOLSxK for K in a row, on up to 64 cells; connect-four, nim, vanishing, ultimate, "
-        "qubic, openspiel:NAME or your own FILE.py. Default: 3x3x3, tic-tac-toe.",
-    ),
-    "misere": Declaration(Topic.GAME, bool, "", "A line loses."),
-    "gravity": Declaration(
-        Topic.GAME, bool, "", "A mark falls to the lowest free cell of its column."
-    ),
-    "start_from": Declaration(
-        Topic.LEARNING, str, "AGENT", "Start from this agent's values.", flag="from"
-    ),
-    "time_limit": Declaration(
-        Topic.PLAYERS,
-        float,
-        "SECONDS",
-        "For a file.py:function player to load, and for each answer. Default: 5.",
-    ),
+        "qubic, openspiel:NAME or your own FILE.py. Default: 3x3x3, tic-tac-toe."),
+    "misere": switch("A line loses.", Topic.GAME),
+    "gravity": switch("A mark falls to the lowest free cell of its column.", Topic.GAME),
+    "start_from": Option(
+        Topic.LEARNING, str, "AGENT", "Start from this agent's values.", flag="from"),
+    "time_limit": Option(
+        Topic.PLAYERS, float, "SECONDS",
+        "For a file.py:function player to load, and for each answer. Default: 5."),
+}
+# fmt: on
+WORLD_OPTIONS = MAP_OPTIONS | {
+    "max_steps": Option(Topic.WORLD, int, "N", "Cut episodes off here. Default: 1000.")
 }
 SWEEPABLE = (*DECLARED, "against", "start_from")
 BOARD_OPTIONS = ("seats", "against", "preset", "game", "misere", "gravity", "time_limit")
@@ -54,8 +41,7 @@ BOARD_OPTIONS = ("seats", "against", "preset", "game", "misere", "gravity", "tim
 
 def flag_text(name: str) -> str:
     """How an option is written on the command line."""
-    declared = (DECLARED | RUN_OPTIONS).get(name)
-    return f"--{(declared and declared.flag) or name.replace('_', '-')}"
+    return (DECLARED | RUN_OPTIONS | WORLD_OPTIONS)[name].flag_for(name)
 
 
 Several = TypeVar("Several")

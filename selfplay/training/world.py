@@ -24,8 +24,6 @@ from selfplay.storage import read_archive, write_archive
 MOST_STATES = 100_000
 DEFAULT_STEP_LIMIT, _MOST_STEPS = 1000, 1_000_000
 MDP_GAMMA = 0.99
-MAP_OPTIONS = ("legend", "start", "goal", "slip", "step_reward")
-WORLD_OPTIONS = (*MAP_OPTIONS, "max_steps")
 
 
 class AgainstChance(NamedTuple):
@@ -114,7 +112,7 @@ class World:
 
 
 def open_world(world: Any, max_steps: int | None = None, **options: Any) -> World:
-    """`options` are the MAP_OPTIONS."""
+    """`options` say how a map is read, and may set its slip and step reward."""
     if max_steps is not None:
         require_whole("the step limit", max_steps, 1, _MOST_STEPS)
     if isinstance(world, World):
@@ -148,6 +146,7 @@ def _require_small(name: str, states: int) -> None:
 
 
 VERSION = 1
+"""Of the file that a `WorldAgent` is saved in."""
 _MOST_ENTRIES = 100_000_000
 
 

@@ -1,6 +1,5 @@
 """Every option of every command acts, or is refused."""
 
-import inspect
 from pathlib import Path
 
 import pytest
@@ -81,7 +80,7 @@ def test_the_table_has_every_option(name):
     listed = {
         option.split()[0] for command in ACTS if name in command for _, option in ACTS[command]
     }
-    parameters = list(inspect.signature(getattr(cli, name)).parameters)[1:]
+    parameters = getattr(cli, name).options.keys() - {"world"}
     assert listed == {f"--{parameter.replace('_', '-')}" for parameter in parameters}
 
 
@@ -102,3 +101,20 @@ def test_on_a_terminal_the_delay_paces_a_walk(run, monkeypatch):
     monkeypatch.setattr("time.sleep", pauses.append)
     run("grid walk maze --delay 2")
     assert pauses == [2] * 6
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("selfplay train --symmetry --no-symmetry", "--symmetry is given more than once"),
+        ("selfplay train --seed one", "--seed takes a whole number, not 'one'"),
+        ("selfplay train --episodes many", "in --episodes, 'many' is not a whole number"),
+        ("selfplay train sarsa", "an algorithm is given as --algo NAME"),
+        ("grid solve maze --tolerance tiny", "--tolerance takes a number, not 'tiny'"),
+        ("grid solve maze --slip 1/0", "in --slip, '1/0' is not a number"),
+    ],
+)
+def test_a_value_that_cannot_be_read_is_named(run, command, cause):
+    done = run(command)
+    assert done.code == 2
+    assert cause in done.err
