@@ -44,7 +44,7 @@ class FunctionPlayer(Player):
             source: LocalFunction | ProcessFunction = function
         else:
             name = name or str(getattr(function, "__name__", type(function).__name__))
-            source = LocalFunction(function, name)
+            source = LocalFunction(function, name, game)
         self.name, self.game, self.seats = source.name, game, parse_seats(source.seats)
         self._source: LocalFunction | ProcessFunction | None = source
         self._seed, self._draws_matter = seed, draws_matter

@@ -67,7 +67,7 @@ def main(progress_file: str) -> None:
             _end_if_stuck(job.time_limit)
             with seeded(find_generators([]), job.seed):
                 loaded = run_file(job.file, job.function, job.shown_file, as_main=True)
-            function = LocalFunction(loaded, job.name, _own_modules)
+            function = LocalFunction(loaded, job.name, job.game, _own_modules)
             reply(seats=function.seats)
             while True:
                 boards, seed = inbox.get()
