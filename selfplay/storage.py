@@ -43,6 +43,10 @@ def write_archive(
                 np.save(entry, array, allow_pickle=False)
 
 
+class Refused(InputError):
+    """An archive cannot be used, though it may well be sound."""
+
+
 class Archive:
     def __init__(self, zipped: zipfile.ZipFile) -> None:
         self._zipped = zipped
@@ -68,7 +72,7 @@ class Archive:
 @contextmanager
 def read_archive(path: Path, kind: str, version: int) -> Iterator[Archive]:
     """Whatever goes wrong while the caller picks the archive apart is reported as damage."""
-    foreign = InputError(f"{path} is not a selfplay {kind} file")
+    foreign = Refused(f"{path} is not a selfplay {kind} file")
     try:
         with path.open("rb") as file:
             if not b"PK".startswith(file.read(2)):
@@ -80,24 +84,18 @@ def read_archive(path: Path, kind: str, version: int) -> Iterator[Archive]:
                 if archive.header.get("format") != f"selfplay {kind}":
                     raise foreign
                 if archive.header["version"] > version:
-                    raise _Newer
+                    raise Refused(
+                        f"{path} has format version {archive.header['version']}, from a newer "
+                        f"selfplay; this one reads up to version {version}, so please upgrade"
+                    )
                 yield archive
-    except _Newer:
-        raise InputError(
-            f"{path} has format version {archive.header['version']}, from a newer selfplay; "
-            f"this one reads up to version {version}, so please upgrade"
-        ) from None
+    except Refused:
+        raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except Exception as error:  # zipfile, zlib, NumPy and json each have errors of their own.
-        if error is foreign:
-            raise
         reason = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is truncated or damaged: {reason}") from error
-
-
-class _Newer(Exception):
-    pass
 
 
 RUNS = Path("runs")

@@ -25,7 +25,7 @@ from selfplay.players.agent import (
     TableAgent,
     Training,
 )
-from selfplay.storage import Archive, read_archive, write_archive
+from selfplay.storage import Archive, Refused, read_archive, write_archive
 from selfplay.tables.table import Table, count_entries
 
 TABLE_VERSION, PATTERN_VERSION, OWN_GAME_VERSION = 1, 2, 3
@@ -67,8 +67,8 @@ def load(path: PathLike, game: GameLike | None = None) -> Agent:
     The file names its game, but never runs code. So a `game` of your own must be given.
     """
     path = Path(path)
-    rules = _game_of(path, game)
     with read_archive(path, "agent", OWN_GAME_VERSION) as archive:
+        rules = _game_of(path, archive.header, game)
         seats = {("x",): (0,), ("o",): (1,), ("x", "o"): (0, 1)}[tuple(archive.header["seats"])]
         training, history = _read_training(archive.header["training"]), _read_history(archive)
         if training.settings.final_sweep and "sweep" not in archive.header["training"]:
@@ -82,19 +82,22 @@ def load(path: PathLike, game: GameLike | None = None) -> Agent:
         return TableAgent(path.stem, table, seats, training, history, visits)
 
 
-def _game_of(path: Path, given: GameLike | None) -> Rules:
-    with read_archive(path, "agent", OWN_GAME_VERSION) as archive:
-        name, identity = str(archive.header["game"]), archive.header.get("rules")
-        if identity is None:
-            return Game.parse(name)
+def _game_of(path: Path, header: dict[str, Any], given: GameLike | None) -> Rules:
+    name = str(header["game"])
+    if "rules" not in header:
+        return Game.parse(name)
     if given is None and not is_safe_to_open(name):
-        raise InputError(
+        raise Refused(
             f"{path} plays {name}, a game of your own. Loading runs no code, so name that game "
             "too: --game FILE.py, or in Python load(path, game=...)"
         )
-    game = find_game(name if given is None else given)
-    if game.identity != identity:
-        raise InputError(
+    try:
+        game = find_game(name if given is None else given)
+        is_the_same = game.identity == header["rules"]
+    except InputError as error:  # That is the game's fault, and not the file's.
+        raise Refused(str(error)) from error
+    if not is_the_same:
+        raise Refused(
             f"{path} was trained on other rules than {game} now has: those that {name} had then. "
             "Give that game, or train again"
         )
