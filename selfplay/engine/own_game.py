@@ -1,10 +1,10 @@
 """A game that a user has written: any module or object with the five names."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import fields
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
 from numbers import Integral, Real
 from threading import Lock
@@ -136,14 +136,20 @@ class OwnGame(Rules):
     def show(self, state: State) -> str:
         if not hasattr(self.source, "show"):
             return self.text(state) if " at 0x" in str(state) else str(state)
+        return self._in_words("show", self.state_of(state), partial(self.text, state))
+
+    def _in_words(self, function: str, argument: Any, plainly: Callable[[], str]) -> str:
+        """What the user's `show` or `move_name` says."""
         try:
-            shown = self.source.show(self.state_of(state))
+            words = getattr(self.source, function)(argument)
         except Exception as error:
             problem = describe_failure(error)
-            raise InputError(f"in {self}, show({self.text(state)}) raised {problem}") from error
-        if shown is None:
-            raise InputError(f"in {self}, show returned None; return the text, and do not print it")
-        return str(shown)
+            raise InputError(f"in {self}, {function}({plainly()}) raised {problem}") from error
+        if words is None:
+            raise InputError(
+                f"in {self}, {function} returned None; return the text, and do not print it"
+            )
+        return str(words)
 
     @property
     def notes(self) -> list[str]:
@@ -159,8 +165,7 @@ class OwnGame(Rules):
 
     def move_name(self, move: Move) -> str:
         if hasattr(self.source, "move_name"):
-            with suppress(Exception):  # Then its plain name will do, in whatever is being said.
-                return str(self.source.move_name(move))
+            return self._in_words("move_name", move, partial(written, move))
         return move if isinstance(move, str) and move.strip() else written(move)
 
     def move_as_data(self, move: Move) -> Any:

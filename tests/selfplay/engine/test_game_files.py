@@ -233,3 +233,17 @@ def test_any_edit_takes_effect_at_once(start):
     for size in "57":
         Path("passing.py").write_text(PASSING.replace("start = (5, 0)", start.replace("5", size)))
         assert Board("passing.py:Passing").state == (int(size), 0)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def move_name(move): return NAMES[move]", r"move_name\('one'\) raised NameError"),
+        ("def move_name(move): print(move)", "move_name returned None"),
+        ("def show(state): return state.right", r"show\(\(6, 0\)\) raised AttributeError"),
+    ],
+)
+def test_a_fault_in_how_a_game_is_shown_is_named(code, cause):
+    Path("matches.py").write_text(MATCHES + code)
+    with pytest.raises(InputError, match=cause):
+        str(selfplay.explain("minimax", "start", game="matches.py"))
