@@ -1,4 +1,4 @@
-"""Short names for the array types in signatures, and the size of an array's numbers."""
+"""Short names for the array types in signatures, and two helpers that NumPy lacks."""
 
 from typing import Any, TypeAlias
 
@@ -12,3 +12,10 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 def largest_finite(numbers: Floats) -> float:
     return float(abs(numbers).max(where=np.isfinite(numbers), initial=0))
+
+
+def ranges(firsts: Ints, counts: Ints) -> Ints:
+    """`counts[i]` numbers from `firsts[i]` on, for each i."""
+    counts = counts.astype(np.int64)
+    offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+    return np.asarray(np.arange(len(offsets)) + offsets)

@@ -67,10 +67,7 @@ def _shortcut(problem: Problem, policy: Floats, start: Floats | None) -> Estimat
     values = first_guess(mdp, problem.gamma) if start is None else start.copy()
     if suits_outward_sweeps(mdp) and is_certain(mdp, policy):  # A random one has no direction.
         outwards = OutwardSweeps(problem, policy)
-        sweeps, order = (
-            outwards.run(values, outwards.first_threshold(values)),
-            outwards.order,
-        )
+        sweeps, order = outwards.run(values, outwards.first_threshold(values)), outwards.order
         if outwards.settled:
             # Without chance, outward sweeps run until nothing but rounding is left.
             return Estimate(values, sweeps, error=0.0 if mdp.deterministic else None)

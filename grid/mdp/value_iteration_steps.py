@@ -32,9 +32,8 @@ class ValueSweeps:
         return change
 
     def have_settled(self, values: Floats, change: float) -> bool:
-        return change <= residual_needed(self.problem, values) or self._no_use_going_on(
-            values, change
-        )
+        is_proved = change <= residual_needed(self.problem, values)
+        return is_proved or self._no_use_going_on(values, change)
 
     def _no_use_going_on(self, values: Floats, change: float) -> bool:
         return self.sweeps == self.problem.patience

@@ -160,10 +160,8 @@ def verdicts(result: Result) -> list[str]:
         sentences.append("The policy is optimal.")
     elif policy:
         start = result.world.start
-        best, sentence = (
-            policy.best_values[start],
-            f"The policy is not optimal in {_cells(policy.wrong)}",
-        )
+        best = policy.best_values[start]
+        sentence = f"The policy is not optimal in {_cells(policy.wrong)}"
         if np.isclose(best, result.values[start]):
             sentences.append(f"{sentence}, though it is from the start.")
         else:

@@ -40,7 +40,7 @@ class Entry:
     """That a game between the greedy table and the opponent includes this move."""
 
 
-class Entries(NamedTuple):
+class ComparedValues(NamedTuple):
     """Every visited entry, as arrays over moves of the `graph`."""
 
     graph: Graph
@@ -89,7 +89,7 @@ class Diagnosis(Shown, view="selfplay.show.diagnosis:DiagnosisView"):
     x: SeatDiagnosis | None
     o: SeatDiagnosis | None
     notes: list[str]
-    compared: dict[int, Entries] = field(compare=False)
+    compared: dict[int, ComparedValues] = field(compare=False)
 
     @property
     def seats(self) -> dict[int, SeatDiagnosis]:
@@ -241,7 +241,7 @@ def _diagnose(
     for case, true_values in zip(cases, truths, strict=True):
         evidence, policies = case.evidence, [player.policy(graph), opponent.policy(graph)]
         moves, values = evidence.moves[evidence.moved], _finite(evidence.values[evidence.moved])
-        compared[evidence.seat] = Entries(graph, moves, values, true_values[moves])
+        compared[evidence.seat] = ComparedValues(graph, moves, values, true_values[moves])
         chances = passes.move_chances(graph, *policies[:: passes.sign(evidence.seat)])
         reports[evidence.seat] = _report(case, true_values, chances)
     notes = list(dict.fromkeys(player.notes + opponent.notes))

@@ -109,7 +109,7 @@ class Evidence:
         facts, slots = move_facts(graph), assign_slots(graph, player.table.layout)
         a_move = np.empty(len(slots.keys), np.intp)
         a_move[slots.of_move] = np.arange(graph.moves)
-        present = (slots.seat == seat) & np.isin(slots.keys, player.table.keys)
+        present = (slots.seat == seat) & player.table.has(slots.keys)
         if isinstance(player, SavedTable) and player.reading.wins_by_rule:
             present &= ~facts.ends[a_move]
         values = player.table.lookup(slots.keys)[present]

@@ -40,6 +40,7 @@ def allowed_values(facts: MoveFacts, limits: Limits, negamax: bool) -> Floats:
     twice = [gamma * abs(gamma) for gamma in limits.gamma]
     factors = [-gamma for gamma in limits.gamma] if negamax else [*limits.gamma, *twice]
     paid = final_targets(limits)
+    start = np.reshape(limits.start, (2, 1)).clip(-UNBOUNDED, UNBOUNDED)
     allowed = np.empty((2, graph.moves))
     # By position: the range of its moves' values; and of the target for the move that led there.
     values, targets = np.zeros((2, 2, graph.positions))
@@ -47,7 +48,7 @@ def allowed_values(facts: MoveFacts, limits: Limits, negamax: bool) -> Floats:
         after, ends, result = graph.successor[moves], facts.ends[moves], facts.result[moves]
         ahead = step + _times(values[:, after], factors)
         target = np.where(ends, paid[:, 1 - result], ahead if negamax else targets[:, after])
-        allowed[:, moves] = _hull(target, np.reshape(limits.start, (2, 1)))
+        allowed[:, moves] = _hull(target, start)
         going_on = positions.start + np.flatnonzero(graph.move_count[positions])
         firsts = graph.first_move[going_on] - moves.start
         values[:, going_on] = _hull_by_position(allowed[:, moves], firsts)

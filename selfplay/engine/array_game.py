@@ -23,10 +23,10 @@ from selfplay.engine.array_rules import (
     NewValueError,
     mark_obvious,
 )
-from selfplay.engine.array_sample import MOST_PLIES, Sample, closed_symmetries, lines_run
+from selfplay.engine.array_sample import Sample, closed_symmetries, lines_run
 from selfplay.engine.checking import BrokenRuleError, check_state, sign_of
 from selfplay.engine.compiled import MOST_MOVES, CompiledGame, Effort
-from selfplay.engine.game import Move, State, X
+from selfplay.engine.game import CUT_OFF, Move, State, X
 from selfplay.engine.listing import ListedGraph, in_order
 from selfplay.engine.own_game import LEAST_WORTH_PLAYING, OwnGame
 
@@ -287,7 +287,7 @@ class ArrayGame(OwnGame, CompiledGame):
             return super().notes
         games, cut_off = self.sample.games, self.sample.cut_off
         return [
-            f"{cut_off:,} of {games:,} random games of {self} were cut off after {MOST_PLIES:,} "
+            f"{cut_off:,} of {games:,} random games of {self} were cut off after {CUT_OFF:,} "
             "moves. A game that does not end is a draw."
         ] * bool(cut_off)
 

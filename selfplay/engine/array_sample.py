@@ -19,9 +19,8 @@ from grid._support.jit import kernel
 from selfplay.engine.array_code import ENTRY
 from selfplay.engine.array_rules import ArrayRules
 from selfplay.engine.compiled import copy_state
+from selfplay.engine.game import CUT_OFF
 
-MOST_PLIES = 1000
-"""Then a sampled game is cut off, and is a draw."""
 MOST_SYMMETRIES = 400
 _COST_OF_A_CALL = 60
 _POSITIONS, _POSITIONS_IF_SLOW, _POSITIONS_TO_CHECK = 60_000, 10_000, 40
@@ -43,7 +42,7 @@ class Sample:
         rows = _POSITIONS_IF_SLOW if slow else _POSITIONS
         states, facts = np.zeros((rows, len(start)), np.int64), np.zeros((rows, 4), np.int64)
         draws = (np.random.SFC64(0).random_raw(rows) >> 1).astype(np.int64)
-        _play_at_random(rules, start, draws, MOST_PLIES, states, facts)
+        _play_at_random(rules, start, draws, CUT_OFF, states, facts)
         whole_games = np.flatnonzero(facts[:, 0] == 0)[-1]
         states, facts = states[:whole_games], facts[:whole_games]
         return Sample(states, states.view(ENTRY)[:, :entries], *facts.T)

@@ -41,7 +41,7 @@ class Board:
 
     @staticmethod
     def at(graph: Graph, position: int) -> "Board":
-        return Board(graph.game, graph.state(position))
+        return _with_key(graph.game, graph.state(position))
 
     @property
     def state(self) -> State:
@@ -136,7 +136,14 @@ class Board:
 def _shared(_: int, game: Rules, state: State) -> Board:
     """Boards recur from game to game. One that is met again already knows its text and moves.
     Games that are equal may draw their boards differently, so the first argument is its `id`."""
-    return Board(game, state)
+    return _with_key(game, state)
+
+
+def _with_key(game: Rules, key: State) -> Board:
+    """The rules have made `key` themselves, so nothing need be looked up or checked."""
+    board = object.__new__(Board)
+    vars(board).update(game=game, key=key)
+    return board
 
 
 def boards(

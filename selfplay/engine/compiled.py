@@ -19,6 +19,8 @@ UNKNOWN = 1 << 30
 """For a number of plies."""
 DRAWN = 1e-300
 """The score of a move that ends the game in a draw. No sum of weights is so near 0, yet not 0."""
+LOOKUPS_A_SECOND = 1e9
+"""About how many weights a core can look up. That is the unit of all `Effort`."""
 
 
 class CompiledRules(Protocol):

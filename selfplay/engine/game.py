@@ -18,6 +18,8 @@ from grid._support.jit import kernel
 
 X, O = 0, 1  # noqa: E741
 SEAT_NAMES = ("x", "o")
+CUT_OFF = 1000
+"""A game that is played out, and has not ended after so many plies, counts as a draw."""
 State: TypeAlias = Any
 Move: TypeAlias = Any
 Scalar = TypeVar("Scalar", bound=np.generic)

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grid._support.arrays import Ints
+from grid._support.arrays import Ints, ranges
 from grid._support.errors import InputError
 from grid._support.jit import array_kernel
 from grid._support.terminal import progress_bar, without_collecting_garbage
@@ -207,7 +207,7 @@ def in_order(game: Rules, found: Found) -> ListedGraph:
         _visit(first_move, successor, np.minimum(np.arange(positions), 1), order, plies)
     position, counts = np.argsort(order).astype(np.int32), np.diff(first_move)[order]
     new_first = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
-    moves = np.repeat(first_move[order] - new_first[:-1], counts) + np.arange(len(successor))
+    moves = ranges(first_move[order], counts)
     return ListedGraph(
         game,
         new_first,

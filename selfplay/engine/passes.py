@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid._support.arrays import Bools, Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints, ranges
 from grid._support.jit import kernel
 from selfplay.engine.cycles import count_with_cycles, odds_with_cycles
 from selfplay.engine.game import Graph, O, Rules, X
@@ -187,10 +187,9 @@ def _after_openings(graph: Graph, plies: int, counting: bool) -> Floats:
     for _ in range(plies):
         going_on = np.flatnonzero((reach > 0) & (graph.move_count > 0))
         counts = graph.move_count[going_on]
-        offsets = np.repeat(graph.first_move[going_on] - (counts.cumsum() - counts), counts)
         shares = np.repeat(reach[going_on] / (1 if counting else counts), counts)
         reach[going_on] = 0.0
-        np.add.at(reach, graph.successor[offsets + np.arange(len(offsets))], shares)
+        np.add.at(reach, graph.successor[ranges(graph.first_move[going_on], counts)], shares)
     return reach
 
 

@@ -61,11 +61,7 @@ def explain(
             if board.game.enumerable:
                 board.game.graph(False).find(board.key)  # It refuses what no game reaches.
         found.require_turn(board)
-        values, truths, chances = (
-            found.values(board) or {},
-            move_truths(found, board),
-            found.probabilities(board),
-        )
+        values, truths = found.values(board) or {}, move_truths(found, board)
         moves = [
             MoveReport(
                 move,
@@ -75,7 +71,7 @@ def explain(
                 _is_blunder(move, truths),
                 truths[move].estimate,
             )
-            for move, chance in chances.items()
+            for move, chance in found.probabilities(board).items()
         ]
         return Explanation(found.name, board, moves, not found.samples_on(board))
 
@@ -99,10 +95,8 @@ def move_truths(player: Player, board: Board) -> dict[Move, Truth]:
 
 
 def _is_blunder(move: Move, truths: dict[Move, Truth]) -> bool | None:
-    own, proved = (
-        truths[move].result,
-        [each.result for each in truths.values() if each.result is not None],
-    )
+    own = truths[move].result
+    proved = [each.result for each in truths.values() if each.result is not None]
     if own is None:
         others_lose = len(proved) == len(truths) - 1 and set(proved) <= {-1}
         return False if others_lose else None

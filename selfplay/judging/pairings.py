@@ -2,7 +2,6 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from selfplay.engine import passes
 from selfplay.engine.passes import Odds
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.sampling import PlayedGames, play_games, share_interval
-from selfplay.players.player import Player, graph_for, is_exact
+from selfplay.players.player import Player, graph_for, is_exact, remembering_policies
 
 _BYTES_FOR_POLICIES = 350_000_000
 
@@ -54,10 +53,11 @@ class Referee:
     ) -> None:
         self.repeats, self.games, self.openings, self.seed = repeats, games, openings, seed
         self._meetings: dict[tuple[Entrant, Entrant], Meeting] = {}
+        room = 4
         if exact := [player for player in players if is_exact(player)]:
-            self._graph = graph = graph_for(*exact)
-            room = max(4, _BYTES_FOR_POLICIES // (8 * graph.moves))
-            self._policy = lru_cache(room)(lambda player: player.policy(graph))
+            self._graph = graph_for(*exact)
+            room = max(room, _BYTES_FOR_POLICIES // (8 * self._graph.moves))
+        self.policy_of = remembering_policies(room)
 
     def meet(self, x: Entrant, o: Entrant) -> Meeting:
         if (x, o) not in self._meetings:
@@ -87,24 +87,21 @@ class Referee:
     def _computed(self, x: Entrant, o: Entrant) -> tuple[Floats, Floats]:
         """The mean odds over all pairs of seeds, and what each repeat has to do with them."""
         by_pair = np.array(
-            [
-                [
-                    passes.odds(
-                        self._graph, self._policy(first), self._policy(second), self.openings
-                    )
-                    for second in o.players
-                ]
-                for first in x.players
-            ]
+            [[self._odds(first, second) for second in o.players] for first in x.players]
         )
         mean = by_pair.mean(axis=(0, 1))
         # A repeat stands off the mean by what its X does against every O, plus the reverse.
         x_effects, o_effects = by_pair.mean(axis=1) - mean, by_pair.mean(axis=0) - mean
         return mean, mean + x_effects + o_effects
 
+    def _policies(self, x: Player, o: Player) -> tuple[Floats, Floats]:
+        return self.policy_of(x, self._graph), self.policy_of(o, self._graph)
+
+    def _odds(self, x: Player, o: Player) -> Odds:
+        return passes.odds(self._graph, *self._policies(x, o), self.openings)
+
     def _count_games(self, x: Player, o: Player) -> int | None:
-        policies = self._policy(x), self._policy(o)
-        return passes.distinct_games(self._graph, *policies, self.openings)
+        return passes.distinct_games(self._graph, *self._policies(x, o), self.openings)
 
     def _sampled(self, x: Entrant, o: Entrant) -> PlayedGames:
         """The games of all repeats, in their order."""

@@ -9,13 +9,13 @@ import numpy as np
 
 from grid._support.arrays import Floats, Ints
 from selfplay.engine.board import Board
-from selfplay.engine.game import Move, Rules, X
+from selfplay.engine.game import CUT_OFF, Move, Rules, X
 from selfplay.players.player import Player
 
 CONFIDENCE = 0.95
 DEFAULT_GAMES = 1000
 VARIED_OPENINGS = 2
-MOST_GAMES, MOST_PLIES = 1_000_000, 1000
+MOST_GAMES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def play_games(
     """
     lines: list[list[Move]] = [[] for _ in range(games)]
     boards, running = [Board(x.game)] * games, list(range(games))
-    for ply in range(max(x.game.longest, MOST_PLIES)):
+    for ply in range(max(x.game.longest, CUT_OFF)):
         if not (running := [game for game in running if boards[game].legal_moves]):
             break
         seats = [boards[game].seat for game in running]
@@ -97,7 +97,7 @@ def cut_off_note(game: Rules) -> list[str]:
     """For a report with sampled games."""
     if not game.may_be_endless:
         return []
-    return [f"A sampled game counts as a draw after {max(game.longest, MOST_PLIES):,} moves."]
+    return [f"A sampled game counts as a draw after {max(game.longest, CUT_OFF):,} moves."]
 
 
 def margin(samples: Floats) -> Floats:

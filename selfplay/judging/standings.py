@@ -16,6 +16,7 @@ from selfplay.judging.sampling import margin, usual_openings
 from selfplay.judging.verdicts import SeatReport, all_hold, judge_seat
 from selfplay.players.agent import Agent
 from selfplay.players.built_in import BuiltInPlayer
+from selfplay.players.player import Player
 from selfplay.players.saved_table import SavedTable
 
 
@@ -86,18 +87,13 @@ def standing_of(
     random = BuiltInPlayer("random", entrant.players[0].game)
     # After a random opening, a loss may be no fault of the player's.
     evidence = [] if referee.openings else [meeting.pairing for meeting in played]
-    by_seed = [
-        {
-            seat: _refute(
-                judge_seat(
-                    player, seat, random, referee.games, referee.seed, usual_openings(player.game)
-                ),
-                _worst_result(entrant.name, seat, evidence),
-            )
-            for seat in seats
-        }
-        for player in entrant.players
-    ]
+    sampling = referee.games, referee.seed, usual_openings(random.game)
+
+    def verdict_on(player: Player, seat: int) -> SeatReport:
+        report = judge_seat(player, seat, random, *sampling, referee.policy_of)
+        return _refute(report, _worst_result(entrant.name, seat, evidence))
+
+    by_seed = [{seat: verdict_on(player, seat) for seat in seats} for player in entrant.players]
     x_wins, o_wins = (
         fmean(verdict[seat].win for verdict in by_seed) if seat in seats else None
         for seat in (X, O)

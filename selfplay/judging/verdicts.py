@@ -29,7 +29,14 @@ from selfplay.players.function import FunctionPlayer
 from selfplay.players.greedy import PatternPlayer
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.mcts import MctsPlayer
-from selfplay.players.player import Player, graph_for, is_exact
+from selfplay.players.player import (
+    FEWEST_GAMES,
+    Player,
+    PolicyOf,
+    graph_for,
+    is_exact,
+    remembering_policies,
+)
 from selfplay.tables.options import PlayerKeywords, PlayerOptions
 
 RESULT_NAMES = {1: "win", 0: "draw", -1: "loss"}
@@ -150,10 +157,9 @@ def evaluate(
         openings = usual_openings(judged.game) if openings is None else openings
         require_whole("openings", openings, 0, judged.game.longest - 1)
         games = games or usual_games(judged, opponent)
-        # A table's policy is made only once, for as long as something holds it.
-        _held = judged.policy(graph_for(judged)) if is_exact(judged) else None
+        policy_of = remembering_policies(3)
         x, o = (
-            judge_seat(judged, seat, opponent, games, seed or 0, openings)
+            judge_seat(judged, seat, opponent, games, seed or 0, openings, policy_of)
             if seat in seats
             else None
             for seat in (X, O)
@@ -170,7 +176,7 @@ def evaluate(
 def check_sampling_options(seed: int | None, games: int | None) -> None:
     require_seed(seed or 0)
     if games is not None:
-        require_whole("games", games, 10, MOST_GAMES)
+        require_whole("games", games, FEWEST_GAMES, MOST_GAMES)
 
 
 def refuse_unless_sampled(players: list[Player], **options: object) -> None:
@@ -182,21 +188,27 @@ def refuse_unless_sampled(players: list[Player], **options: object) -> None:
 
 
 def judge_seat(
-    player: Player, seat: int, opponent: Player, games: int, seed: int, openings: int = 0
+    player: Player,
+    seat: int,
+    opponent: Player,
+    games: int,
+    seed: int,
+    openings: int,
+    policy_of: PolicyOf,
 ) -> SeatReport:
     """The odds are exact if both players' policies are. The proofs need only `player`'s."""
     x, o = (player, opponent) if seat == X else (opponent, player)
     if is_exact(x, o):
         graph = graph_for(x, o)
-        policies = x.policy(graph), o.policy(graph)
+        policies = policy_of(x, graph), policy_of(o, graph)
         distinct_games = passes.distinct_games(graph, *policies, openings)
         odds = passes.odds(graph, *policies, openings).for_seat(seat)
-        return SeatReport(*odds, distinct_games, **_proved(player, seat))
+        return SeatReport(*odds, distinct_games, **_proved(player, seat, policy_of))
 
     random = np.random.default_rng([seed, seat])
     played = play_games(x, o, games, random, openings)
     if is_exact(player):
-        claims = _proved(player, seat)
+        claims = _proved(player, seat, policy_of)
     elif isinstance(player, PatternPlayer):
         claims = _proved_by_search(player.tables, seat)
     else:  # After a random opening, a loss may be no fault of the player's.
@@ -226,15 +238,15 @@ def _with_mcts(
         return report
     mcts, random = MctsPlayer(player.game), np.random.default_rng([seed, seat, 1])
     x, o = (player, mcts) if seat == X else (mcts, player)
-    results = play_games(x, o, min(mcts.most_games, 50), random, openings).results(seat)
+    results = play_games(x, o, min(usual_games(mcts), 50), random, openings).results(seat)
     record = Record(*(int(np.sum(results == each)) for each in (1, 0, -1)))
     return replace(report, against_mcts=record)
 
 
-def _proved(player: Player, seat: int) -> dict[str, Any]:
+def _proved(player: Player, seat: int, policy_of: PolicyOf) -> dict[str, Any]:
     """What holds in every line of play."""
     graph = graph_for(player)
-    policy = player.policy(graph)
+    policy = policy_of(player, graph)
     worst, line = passes.worst_game(graph, policy, seat)
     value = game_value(player.game, seat)
     board, moves = Board(graph.game), []

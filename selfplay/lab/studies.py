@@ -117,9 +117,7 @@ def control_study(world: World, plans: list[Plan]) -> Study:
     ]
     title = f"{world.name}, {budget_in_words(plans)}"
     optimum = next(iter(optima.values())) if len(optima) == 1 else None
-    drawn = (
-        None if not world.map or world.map.slip else world.map
-    )  # With slip there is no one path.
+    drawn = None if not world.map or world.map.slip else world.map  # Slip leaves no one path.
     if drawn:
         measures.append(
             Measure("path_steps", lambda run: run.path_steps or np.inf, False, ".0f", True)

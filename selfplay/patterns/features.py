@@ -1,7 +1,7 @@
 """Pattern tables as the learning loop's features.
 
 Games are played in batches, on weights that stand still. What each would change is written in a
-journal, and applied after the batch in the order of the games. So it does not matter how many
+ledger, and applied after the batch in the order of the games. So it does not matter how many
 threads have shared the work.
 """
 
@@ -21,7 +21,7 @@ _MOST_WEIGHT = 64 * UNIT
 _NOBODY = -1
 
 
-class Journal(NamedTuple):
+class Ledger(NamedTuple):
     """Episode `e` has the page `e % len(plies)`. All but the first two are by page and ply."""
 
     plies: Ints
@@ -35,11 +35,11 @@ class Journal(NamedTuple):
     """...and the change that is due to it."""
 
     @staticmethod
-    def blank(pages: int, plies: int, words: int, tables: int) -> "Journal":
+    def blank(pages: int, plies: int, words: int, tables: int) -> "Ledger":
         mover = np.zeros((pages, plies), np.int8)
         afterstate = np.zeros((pages, plies, words), np.int64)
         values = np.zeros((2, pages, plies, tables))
-        return Journal(np.zeros(pages, np.int64), np.zeros(pages), mover, afterstate, *values)
+        return Ledger(np.zeros(pages, np.int64), np.zeros(pages), mover, afterstate, *values)
 
 
 @compiled_methods
@@ -57,13 +57,13 @@ class PatternFeatures(NamedTuple):
     """For each weight, side by side: the sum of its past errors, and the sum of their sizes."""
     resting: Bools
     """The seats that have stopped learning."""
-    journal: Journal
+    ledger: Ledger
     page: Ints
     """That of the episode being played; one number, in an array so that it can change."""
 
     def begin_episode(self, number: int, alpha: float) -> None:
-        page = self.page[0] = number % len(self.journal.plies)
-        self.journal.plies[page], self.journal.alpha[page] = 0, alpha
+        page = self.page[0] = number % len(self.ledger.plies)
+        self.ledger.plies[page], self.ledger.alpha[page] = 0, alpha
 
     def read(self, table: int, state: int, first: int, values: Floats) -> None:
         moves = self.listed[first:]
@@ -73,23 +73,23 @@ class PatternFeatures(NamedTuple):
 
     def take(self, step: Any, seat: int, values: Floats, were_read: bool) -> None:
         """The weights stand still, so the move's `values` need never be worked out again."""
-        journal, page, ply = self.journal, self.page[0], step.ply
-        for skipped in range(journal.plies[page], ply):
-            journal.mover[page, skipped] = _NOBODY
-        journal.plies[page], journal.mover[page, ply] = ply + 1, seat
+        ledger, page, ply = self.ledger, self.page[0], step.ply
+        for skipped in range(ledger.plies[page], ply):
+            ledger.mover[page, skipped] = _NOBODY
+        ledger.plies[page], ledger.mover[page, ply] = ply + 1, seat
         state, move = self.states[step.state], self.listed[step.move]
-        self.network.rules.advance(state, move, journal.afterstate[page, ply])
+        self.network.rules.advance(state, move, ledger.afterstate[page, ply])
         for table in range(len(self.weights)):
-            seen = journal.seen[page, ply, table : table + 1]
-            seen[0], journal.owed[page, ply, table] = values[table], 0.0
+            seen = ledger.seen[page, ply, table : table + 1]
+            seen[0], ledger.owed[page, ply, table] = values[table], 0.0
             if not were_read:
                 self.read(table, step.state, step.move, seen)
 
     def entry(self, table: int, step: Any) -> float:
-        return float(self.journal.seen[self.page[0], step.ply, table])
+        return float(self.ledger.seen[self.page[0], step.ply, table])
 
     def add(self, table: int, step: Any, change: float) -> None:
-        self.journal.owed[self.page[0], step.ply, table] += change
+        self.ledger.owed[self.page[0], step.ply, table] += change
 
     def count_visits(self, move: int, more: int) -> int:
         return 1  # Positions hardly ever recur, so none are counted.
@@ -103,19 +103,19 @@ class PatternFeatures(NamedTuple):
 
 
 @kernel
-def apply_journal(features: PatternFeatures, seat: int, first: int, last: int) -> None:
+def apply_ledger(features: PatternFeatures, seat: int, first: int, last: int) -> None:
     """Make the changes that the episodes from `first` up to `last` owe to one seat's weights."""
-    journal, network, rewards = features.journal, features.network, features.rewards
+    ledger, network, rewards = features.ledger, features.network, features.rewards
     slots, half_range = network.indices, (rewards[0] - rewards[2]) / 2
     for episode in range(first, last):
-        page = episode % len(journal.plies)
-        for ply in range(journal.plies[page] - 1, -1, -1):
-            for table in range(len(features.weights) if journal.mover[page, ply] == seat else 0):
-                owed = journal.owed[page, ply, table]
+        page = episode % len(ledger.plies)
+        for ply in range(ledger.plies[page] - 1, -1, -1):
+            for table in range(len(features.weights) if ledger.mover[page, ply] == seat else 0):
+                owed = ledger.owed[page, ply, table]
                 if owed == 0:
                     continue
                 weights, errors = features.weights[table, seat], features.errors[table, seat]
-                look_at(network, journal.afterstate[page, ply])
+                look_at(network, ledger.afterstate[page, ply])
                 total = 0
                 for image in range(len(slots)):
                     network.held[image] = weights[np.uint32(slots[image])]
@@ -123,8 +123,8 @@ def apply_journal(features: PatternFeatures, seat: int, first: int, last: int) -
                     prefetch(errors[np.uint32(slots[image])])
                 # α (target - value) is due to the value as it is now. Otherwise a thousand games
                 # with the same opening would all correct the same error.
-                drift = value_of(total / UNIT, rewards) - journal.seen[page, ply, table]
-                change = (owed - journal.alpha[page] * drift) / half_range
+                drift = value_of(total / UNIT, rewards) - ledger.seen[page, ply, table]
+                change = (owed - ledger.alpha[page] * drift) / half_range
                 _share_change(network, weights, errors, change)
 
 

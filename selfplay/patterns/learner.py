@@ -18,12 +18,12 @@ from selfplay.learning.learner import Learner
 from selfplay.learning.listed import GraphTask
 from selfplay.learning.loop_state import LoopSettings, Matches, Notes, Q, Starts
 from selfplay.learning.settings import Settings
-from selfplay.patterns.features import Journal, PatternFeatures, apply_journal
+from selfplay.patterns.features import Ledger, PatternFeatures, apply_ledger
 from selfplay.patterns.network import lay_out
 from selfplay.patterns.played_out import PlayedOutTask
 from selfplay.patterns.tables import PatternTables
 
-_LARGEST_BATCH, _MOST_WORDS_IN_A_JOURNAL = 1000, 50_000_000
+_LARGEST_BATCH, _MOST_WORDS_IN_A_LEDGER = 1000, 50_000_000
 _BATCHES_SO_FAR = 50
 """A batch is at most this part of the games before it, so that its weights are never far behind."""
 _LEAST_SHARE = 20
@@ -56,8 +56,8 @@ class PatternLearner(Learner):
         size = 1 + algorithm.own_tables, 2, slots
         weights, errors = np.zeros(size, np.int32), np.zeros((*size, 2), np.float32)
         plies, words = 2 * game.longest + 2, len(network.shown)
-        pages = min(_LARGEST_BATCH, _MOST_WORDS_IN_A_JOURNAL // (plies * words))
-        learning = weights, errors, np.zeros(2, bool), Journal.blank(pages, plies, words, size[0])
+        pages = min(_LARGEST_BATCH, _MOST_WORDS_IN_A_LEDGER // (plies * words))
+        learning = weights, errors, np.zeros(2, bool), Ledger.blank(pages, plies, words, size[0])
         places: Any = None
         if listed and isinstance(graph := listed[0], MarksGraph):
             places = graph.words(), graph.cell
@@ -77,7 +77,7 @@ class PatternLearner(Learner):
         ]
         self._helpers = ThreadPoolExecutor(len(self._hands), "selfplay")
         self._waiting = 0
-        """How many of the latest episodes are still in the journal."""
+        """How many of the latest episodes are still in the ledger."""
 
     def tables(self) -> PatternTables:
         settings, weights = self.settings, self.features.weights[Q].copy()
@@ -86,12 +86,13 @@ class PatternLearner(Learner):
     def play(
         self, matches: Matches, starts: Starts, until: int, greedily: LoopSettings | None = None
     ) -> None:
-        if until == 0:
+        if until == 0:  # Nothing is played, but all is compiled.
             self._share_games(self._hands, matches, starts, 0, 0)
-            apply_journal(self.features, 0, 0, 0)
+            apply_ledger(self.features, 0, 0, 0)
         while self.episodes < until:
+            # A batch ends at the same episode, wherever the pauses fall.
             begun = self.episodes - self._waiting
-            end = begun + min(1 + begun // _BATCHES_SO_FAR, len(self.features.journal.plies))
+            end = begun + min(1 + begun // _BATCHES_SO_FAR, len(self.features.ledger.plies))
             self._share_games(self._hands, matches, starts, self.episodes, min(end, until))
             self.episodes = min(end, until)
             self._waiting = self.episodes - begun
@@ -99,13 +100,14 @@ class PatternLearner(Learner):
                 self.settle()
 
     def settle(self) -> None:
+        """Apply the ledger. Each seat has weights of its own, so two threads can share that."""
         seats = np.flatnonzero(~self.features.resting).tolist()
         batch = self.episodes - self._waiting, self.episodes
         hands = self._hands[: 1 + (self._waiting >= _LEAST_SHARE)]
 
         def apply(number: int) -> None:
             for seat in seats[number :: len(hands)]:
-                apply_journal(hands[number].features, seat, *batch)
+                apply_ledger(hands[number].features, seat, *batch)
 
         self._on_threads(apply, len(hands))
         self._waiting = 0
@@ -122,10 +124,8 @@ class PatternLearner(Learner):
         hands = hands[: max(1, (last - first) // _LEAST_SHARE)]
         # The first hand gets the last games, since a trace is read from its notes.
         limits = [first + (last - first) * part // len(hands) for part in range(len(hands) + 1)]
-        shares, results = (
-            list(pairwise(limits))[::-1],
-            np.zeros((len(hands), *matches.results.shape), int),
-        )
+        shares = list(pairwise(limits))[::-1]
+        results = np.zeros((len(hands), *matches.results.shape), int)
 
         def play(number: int) -> None:
             task, features, notes, dice = hands[number]

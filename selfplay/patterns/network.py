@@ -62,10 +62,14 @@ def look_at(network: Network, state: Ints) -> None:
 
 @inlined
 def score_moves(network: Network, weights: Ints, state: Ints, moves: Ints, scores: Floats) -> None:
-    """The sum for the state after each move, to the mover. `weights` are by seat and index.
+    """The rules say what a move that ends the game is worth, so that is not learned."""
+    sum_weights(network, weights, state, moves, scores)
+    network.rules.mark_endings(state, moves, scores)
 
-    The rules say what a move that ends the game is worth, so that is not learned.
-    """
+
+@inlined
+def sum_weights(network: Network, weights: Ints, state: Ints, moves: Ints, scores: Floats) -> None:
+    """The sum for the state after each move, to the mover. `weights` are by seat and index."""
     rules, indices, held = network.rules, network.indices, network.held
     look_at(network, state)
     own_weights, before = weights[rules.seat_of(state)], 0
@@ -75,7 +79,6 @@ def score_moves(network: Network, weights: Ints, state: Ints, moves: Ints, score
     for action in range(len(scores)):
         changed = rules.changes(state, moves[action], network.places, network.steps)
         scores[action] = (before + _gain(network, own_weights, changed)) / UNIT
-    rules.mark_endings(state, moves, scores)
 
 
 @inlined

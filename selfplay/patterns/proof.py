@@ -12,7 +12,7 @@ from grid._support.arrays import Ints
 from grid._support.jit import kernel
 from selfplay.engine.compiled import UNKNOWN, copy_state, is_same, row_of
 from selfplay.patterns.network import Network, score_moves
-from selfplay.patterns.search import MOST_PLIES, Path, new_hash_table, take_best
+from selfplay.patterns.search import MOST_PLIES, Branch, new_hash_table, take_best
 from selfplay.patterns.tables import PatternTables
 
 UNBEATABLE, ALWAYS_WINS = 0, 1
@@ -41,7 +41,7 @@ class _Walk(NamedTuple):
     images: Ints
     safe: Ints
     """Positions from which the claim is known to hold, each followed by a 1."""
-    path: Path
+    branch: Branch
     keys: Ints
     """By ply: the state as `safe` has it."""
     line: Ints
@@ -59,16 +59,16 @@ def proof_budget(tables: PatternTables) -> int:
 def prove(tables: PatternTables, seat: int, claim: int, budget: int, most_lines: int = 1) -> Proof:
     """Whether the greedy player on `tables` always gets `claim`, however it breaks its ties."""
     game = tables.game
-    path = Path.starting(game.words(game.start))
+    branch = Branch.starting(game.words(game.start))
     walk = _Walk(
         tables.network(),
         tables.weights,
         seat,
         claim,
         np.ascontiguousarray(game.symmetries(tables.symmetric).T, np.int64),
-        new_hash_table(budget, path.states.shape[1] + 1),
-        path,
-        path.states.copy(),
+        new_hash_table(budget, branch.states.shape[1] + 1),
+        branch,
+        branch.states.copy(),
         np.zeros(MOST_PLIES, np.int64),
         np.zeros((most_lines, 1 + MOST_PLIES), np.int64),
         np.array([budget], np.int64),
@@ -84,12 +84,12 @@ def prove(tables: PatternTables, seat: int, claim: int, budget: int, most_lines:
 
 @kernel
 def _walk_from(walk: _Walk, ply: int) -> int:
-    rules, path = walk.network.rules, walk.path
-    state, moves, key = path.states[ply], path.listed[ply], walk.keys[ply]
+    rules, branch = walk.network.rules, walk.branch
+    state, moves, key = branch.states[ply], branch.listed[ply], walk.keys[ply]
     count = rules.worth_proving(state, walk.seat, walk.claim, moves)
     comes_round = False
     for earlier in range(ply if rules.plies_left(state) == UNKNOWN else 0):
-        comes_round |= is_same(state, path.states[earlier])
+        comes_round |= is_same(state, branch.states[earlier])
     if count <= 0 or comes_round:
         result = rules.paid(state) * (1 - 2 * walk.seat) if count < 0 else 0
         if count == 0 or result >= walk.claim:
@@ -109,7 +109,7 @@ def _walk_from(walk: _Walk, ply: int) -> int:
     walk.positions_left[0] -= 1
 
     # The opponent's moves are scored too: trying the best first finds a refutation soonest.
-    scores = path.scores[ply, :count]
+    scores = branch.scores[ply, :count]
     if count > 1:
         score_moves(walk.network, walk.weights, state, moves, scores)
     its_turn, best, ending = rules.seat_of(state) == walk.seat, max(scores), _HOLDS
@@ -117,7 +117,7 @@ def _walk_from(walk: _Walk, ply: int) -> int:
         walk.line[ply], score = take_best(moves, scores[:untried])
         if its_turn and score < best:
             break
-        rules.advance(state, walk.line[ply], path.states[ply + 1])
+        rules.advance(state, walk.line[ply], branch.states[ply + 1])
         found = _walk_from(walk, ply + 1)
         ending = max(ending, found)  # Keeps the worst: holds < fails < out of budget.
         wants_more = ply < _OPENING_PLIES and walk.refutations_found[0] < len(walk.refutations)

@@ -13,7 +13,7 @@ from grid._support.jit import inlined, kernel, prefetch
 from selfplay.engine.board import Board
 from selfplay.engine.compiled import MOST_MOVES, UNKNOWN, copy_state, is_same, row_of
 from selfplay.engine.shapes import move_preferences
-from selfplay.patterns.network import Network, score_moves, value_of
+from selfplay.patterns.network import Network, sum_weights, value_of
 from selfplay.patterns.tables import PatternTables
 
 SEARCH_LOOKUPS = 450_000_000
@@ -40,7 +40,7 @@ class Analysis(NamedTuple):
     """On the scale of the player's values."""
 
 
-class Path(NamedTuple):
+class Branch(NamedTuple):
     """By ply: the states on the way to the one that is being searched, and their scored moves."""
 
     states: Ints
@@ -48,9 +48,9 @@ class Path(NamedTuple):
     scores: Floats
 
     @staticmethod
-    def starting(words: Ints) -> "Path":
+    def starting(words: Ints) -> "Branch":
         size = MOST_PLIES + 1, MOST_MOVES
-        return Path(np.tile(words, (size[0], 1)), np.zeros(size, np.int64), np.zeros(size))
+        return Branch(np.tile(words, (size[0], 1)), np.zeros(size, np.int64), np.zeros(size))
 
 
 class _Search(NamedTuple):
@@ -62,7 +62,7 @@ class _Search(NamedTuple):
     """The transposition table: the positions met before, their best moves, and..."""
     bounds: Floats
     """...in the same memory, bounds on their values."""
-    path: Path
+    branch: Branch
     counts: Ints
     """How many more positions may be scored (below 0, results mean nothing); and how often an
     estimate has been relied on."""
@@ -86,12 +86,12 @@ def analyse(tables: PatternTables, board: Board, budget: int, only: int | None =
     game, (scores,) = tables.game, tables.scores_on([board])
     known = new_hash_table(budget, len(words := game.words(board.key)) + 4)
     search = _Search(
-        tables.network(hasty=True),
+        tables.network(),
         tables.weights,
         move_preferences(game) * _HAIR / 100,
         known,
         known.view(np.float64),
-        Path.starting(words),
+        Branch.starting(words),
         np.zeros(2, np.int64),
     )
     moves = scores if only is None else [only]
@@ -129,7 +129,7 @@ def _search_moves(
         after = board.play(move)
         value = WIN * after.outcome * (1 - 2 * board.seat)
         if not after.finished:
-            search.path.states[1] = tables.game.words(after.key)
+            search.branch.states[1] = tables.game.words(after.key)
             value = _alpha_beta(search, 1, board.seat, depth - 1, best, WIN)
         if search.counts[_LEFT] < 0:
             if best == -WIN:  # All before it are proved to lose, and this one is not.
@@ -149,8 +149,8 @@ def _alpha_beta(
 ) -> float:
     """What the state at `ply` is worth to the seat `viewer`; only a bound, if that is outside
     `alpha` to `beta`."""
-    rules, path, counts = search.network.rules, search.path, search.counts
-    state, moves = path.states[ply], path.listed[ply]
+    rules, branch, counts = search.network.rules, search.branch, search.counts
+    state, moves = branch.states[ply], branch.listed[ply]
     row = row_of(state, search.known)
     prefetch(search.known[row])
     prefetch(search.bounds[row, _HIGH:])
@@ -158,7 +158,7 @@ def _alpha_beta(
     if count == 0:
         return float(WIN * paid * (1 - 2 * viewer))
     if count == 1 and ply < MOST_PLIES:  # A forced move costs no depth.
-        rules.advance(state, moves[0], path.states[ply + 1])
+        rules.advance(state, moves[0], branch.states[ply + 1])
         return _alpha_beta(search, ply + 1, viewer, depth, alpha, beta)
 
     # From here on values are to the seat that is to move, which may be the one that just did.
@@ -175,8 +175,8 @@ def _alpha_beta(
             return float(sign * bound)
 
     counts[_LEFT] -= 1
-    scores = path.scores[ply, :count]
-    score_moves(search.network, search.weights, state, moves, scores)
+    scores = branch.scores[ply, :count]
+    sum_weights(search.network, search.weights, state, moves, scores)
     estimate = min(max(max(scores), -_MOST_ESTIMATE), _MOST_ESTIMATE)
     if depth == 0:
         counts[_ESTIMATES] += 1
@@ -188,7 +188,7 @@ def _alpha_beta(
     best, best_move = -np.inf, moves[0]
     for untried in range(count, 0, -1):
         move, score = take_best(moves, scores[:untried])
-        rules.advance(state, move, path.states[ply + 1])
+        rules.advance(state, move, branch.states[ply + 1])
         floor, value = max(alpha, best), np.inf
         if untried < count and depth < plies_left:
             # A later move is seldom better, so a window one hair wide only asks whether it is.

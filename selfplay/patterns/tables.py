@@ -30,9 +30,9 @@ class PatternTables:
         """Tables that know only the rules: all moves are alike, except those that end the game."""
         return PatternTables(game, (), True, np.zeros((2, 0), np.int32))
 
-    def network(self, hasty: bool = False) -> Network:
+    def network(self) -> Network:
         shared, _ = lay_out(self.game, self.shapes, self.symmetric)
-        return shared.for_one_thread(self.game.compiled(hasty))
+        return shared.for_one_thread(self.game.compiled())
 
     @cached_property
     def lookups_per_position(self) -> int:

@@ -10,6 +10,7 @@ from grid._support.errors import InputError
 from selfplay.engine import passes
 from selfplay.engine.array_game import ArrayGame
 from selfplay.engine.board import Board
+from selfplay.engine.compiled import LOOKUPS_A_SECOND
 from selfplay.engine.game import Graph, Move, Rules
 from selfplay.players.player import Player, evenly_among_best
 
@@ -18,9 +19,6 @@ BUILT_IN: dict[str, Callable[[Graph], Floats]] = {
     "heuristic": lambda graph: graph.greedy(np.array([0, 1]), graph.obvious.astype(np.int32)),
     "minimax": passes.perfect_policy,
 }
-
-
-_LOOKUPS_A_SEAT = 10**9
 
 
 def built_in_names(game: Rules) -> list[str]:
@@ -38,7 +36,7 @@ class BuiltInPlayer(Player):
         if name == "heuristic" and isinstance(game, ArrayGame) and not game.enumerable:
             effort = game.effort  # It tries every reply to every move.
             a_game = effort.plies * effort.moves**2 * (effort.to_list + effort.to_play) // 2
-            self.most_games = max(10, round(_LOOKUPS_A_SEAT // a_game, -1))
+            self.seconds_a_game = a_game / LOOKUPS_A_SECOND
 
     def policy(self, graph: Graph) -> Floats:
         return _policy(self.name, graph)

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from selfplay.patterns.tables import PatternTables
 from selfplay.players.player import Player, draw_move, evenly_among_best
 from selfplay.tables.table import Table, assign_slots
 
-_in_use: WeakValueDictionary[tuple[Table, Graph], Floats] = WeakValueDictionary()
-"""A policy is large and slow to make, so it is shared for as long as anything holds it."""
-
 
 class TablePlayer(Player):
     """Picks evenly among the moves that tie for the best value."""
@@ -27,12 +23,8 @@ class TablePlayer(Player):
         self.game, self.symmetric = table.game, table.layout.symmetric
 
     def policy(self, graph: Graph) -> Floats:
-        policy = _in_use.get((self.table, graph))
-        if policy is None:
-            slots = assign_slots(graph, self.table.layout)
-            policy = graph.greedy(self.table.lookup(slots.keys), slots.of_move)
-            _in_use[self.table, graph] = policy
-        return policy
+        slots = assign_slots(graph, self.table.layout)
+        return graph.greedy(self.table.lookup(slots.keys), slots.of_move)
 
     def values(self, board: Board) -> dict[Move, float]:
         self.require_turn(board)

@@ -13,8 +13,8 @@ from grid._support.arrays import Floats, Ints
 from grid._support.errors import InputError, require_whole
 from grid._support.jit import compiled_methods, inlined, kernel
 from selfplay.engine.board import Board
-from selfplay.engine.compiled import MOST_MOVES, UNKNOWN, CompiledGame, copy_state
-from selfplay.engine.game import Graph, Move, Rules
+from selfplay.engine.compiled import LOOKUPS_A_SECOND, MOST_MOVES, UNKNOWN, CompiledGame, copy_state
+from selfplay.engine.game import CUT_OFF, Graph, Move, Rules
 from selfplay.engine.k_in_a_row import Game
 from selfplay.learning.dice import Dice, shake
 from selfplay.parallel import count_workers, stop_if_abandoned, thread_pool
@@ -22,8 +22,7 @@ from selfplay.players.player import Player
 
 USUAL_SIMULATIONS, MOST_SIMULATIONS = 1000, 1_000_000
 _EXPLORATION = 1.4
-_MOST_NODES, _MOST_PLIES = 20_000_000, 1000
-_LOOKUPS_A_SECOND = 1e9
+_MOST_NODES = 20_000_000
 _SEARCHES_FOR_ODDS = 20
 
 _NODE = np.dtype(
@@ -121,7 +120,7 @@ def _most_promising(nodes: Any, parent: Any) -> int:
 
 @inlined
 def _play_out(tree: Tree, node: int, first_ply: int) -> int:
-    for ply in range(first_ply, first_ply + _MOST_PLIES):
+    for ply in range(first_ply, first_ply + CUT_OFF):
         state = tree.states[ply & 1]
         count = tree.rules.list_moves(state, tree.listed)
         if count == 0:
@@ -224,8 +223,7 @@ class MctsPlayer(Player):
         if isinstance(game, CompiledGame) and not game.enumerable:
             plies, lookups = game.effort.plies, game.effort.to_list + game.effort.to_play
         # It makes half the moves of a game, and on average has half a game to play out.
-        self.games_a_second = _LOOKUPS_A_SECOND / (self.simulations * lookups * (plies / 2) ** 2)
-        self.most_games = max(10, int(round(2 * self.games_a_second, -1)))
+        self.seconds_a_game = self.simulations * lookups * (plies / 2) ** 2 / LOOKUPS_A_SECOND
 
     @property
     def has_exact_policy(self) -> bool:
@@ -256,7 +254,8 @@ class MctsPlayer(Player):
             tree = new_tree(rules, len(roots[0]), self.simulations, dice)
             for number, root in zip(range(share, len(boards), shares), roots, strict=True):
                 stop_if_abandoned()
-                action = _seeded_action(tree, root, self.simulations, number)
+                with np.errstate(over="ignore"):  # Uncompiled, dice overflow.
+                    action = _seeded_action(tree, root, self.simulations, number)
                 chosen[number] = boards[number].legal_moves[action]
 
         game = self.game

@@ -2,9 +2,9 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Move, O, Rules, X
 from selfplay.engine.k_in_a_row import Game
 
+FEWEST_GAMES, _USUAL_SECONDS = 10, 2
 _MOST_BOARDS_REMEMBERED = 5000
 
 
@@ -34,8 +35,8 @@ class Player(ABC):
     seats: tuple[int, ...] = (X, O)
     symmetric: bool = True
     """Whether it plays turned and flipped boards alike, so that a smaller graph can judge it."""
-    most_games: int = 1_000_000
-    """How many games it can be asked to play, where the user has not said."""
+    seconds_a_game: float = 0.0
+    """For a player that looks ahead. It is reckoned and not timed, so that samples repeat."""
 
     @abstractmethod
     def policy(self, graph: Graph) -> Floats:
@@ -45,6 +46,11 @@ class Player(ABC):
     def has_exact_policy(self) -> bool:
         """Whether `policy` is the whole truth about its play."""
         return self.game.enumerable
+
+    @property
+    def most_games(self) -> int:
+        """How many games it is asked to play, where the user has not said."""
+        return max(FEWEST_GAMES, int(round(_USUAL_SECONDS / max(self.seconds_a_game, 1e-6), -1)))
 
     def samples_on(self, board: Board) -> bool:
         """Whether its `probabilities` on this board are only estimates."""
@@ -92,9 +98,7 @@ class Player(ABC):
 
     def moves(self, boards: Sequence[Board], random: np.random.Generator) -> list[Move]:
         """Choose a move on each board, all of which have it to move. Each choice is a new draw."""
-        # Boards recur from game to game, and working out the probabilities is the slow part.
-        known: dict[Board, dict[Move, float]] = self.__dict__.setdefault("_known_boards", {})
-        chosen_moves = []
+        known, chosen_moves = self._known_boards, []
         for board, luck in zip(boards, random.random(len(boards)).tolist(), strict=True):
             chances = known.get(board)
             if chances is None:
@@ -104,6 +108,11 @@ class Player(ABC):
                 known[board] = chances
             chosen_moves.append(draw_move(chances, chances.values(), luck))
         return chosen_moves
+
+    @cached_property
+    def _known_boards(self) -> dict[Board, dict[Move, float]]:
+        """Boards recur from game to game, and working out the probabilities is the slow part."""
+        return {}
 
     def close(self) -> None:  # noqa: B027
         """Release what it holds, such as a process. It can still be used afterwards."""
@@ -149,6 +158,14 @@ def draw_move(moves: Iterable[Move], chances: Iterable[float], luck: float) -> M
             if luck < 0:
                 break
     return chosen
+
+
+PolicyOf: TypeAlias = Callable[[Player, Graph], Floats]
+
+
+def remembering_policies(most: int) -> PolicyOf:
+    """A policy is slow to make and too large to keep for good, so each job keeps its own few."""
+    return lru_cache(most)(lambda player, graph: player.policy(graph))
 
 
 def is_exact(*players: Player) -> bool:

@@ -112,8 +112,7 @@ class SavedTable(TablePlayer):
     def _has_rows(self, graph: Graph) -> Bools:
         """For each move, whether the table has a value for any move on its board, or needs none."""
         slots = assign_slots(graph, self.table.layout)
-        listed = np.zeros(len(slots.keys), bool)
-        listed[slots.keys.searchsorted(self.table.keys)] = True
+        listed = self.table.has(slots.keys)
         known = graph.per_position(listed[slots.of_move]) | (graph.move_count == 1)
         return graph.per_move(known)
 

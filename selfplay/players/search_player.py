@@ -10,10 +10,9 @@ from selfplay.patterns.search import analyse, search_budget
 from selfplay.patterns.tables import PatternTables
 from selfplay.players.built_in import BuiltInPlayer
 from selfplay.players.greedy import PatternPlayer
-from selfplay.players.player import Player
+from selfplay.players.player import FEWEST_GAMES, Player
 
 _MOST_POSITIONS = 10**9
-_GAMES_AT_FULL_BUDGET = 10
 
 
 def tables_to_search_with(player: Player) -> PatternTables:
@@ -46,8 +45,13 @@ class SearchPlayer(Player):
         self.tables = tables_to_search_with(guide)
         self.positions = search_budget(self.tables) if positions is None else positions
         require_whole("the number of positions to search", self.positions, 1, _MOST_POSITIONS)
-        affordable = _GAMES_AT_FULL_BUDGET * search_budget(self.tables) // self.positions
-        self.most_games = max(_GAMES_AT_FULL_BUDGET, affordable)
+
+    @property
+    def most_games(self) -> int:
+        """As many as take the time of the fewest at the usual budget."""
+        if self.game.enumerable:
+            return super().most_games
+        return max(FEWEST_GAMES, FEWEST_GAMES * search_budget(self.tables) // self.positions)
 
     @property
     def has_exact_policy(self) -> bool:

@@ -11,7 +11,7 @@ from rich.text import Text
 from grid._support.figures import literal, new_figure
 from grid._support.shown import Row
 from grid._support.words import counted, listing
-from selfplay.diagnosis.diagnose import Diagnosis, Entries, Entry, SeatDiagnosis
+from selfplay.diagnosis.diagnose import ComparedValues, Diagnosis, Entry, SeatDiagnosis
 from selfplay.diagnosis.evidence import KINDS
 from selfplay.diagnosis.symptoms import Symptom
 from selfplay.show import screen
@@ -136,7 +136,7 @@ def _show_entries(title: str, entries: list[Entry], with_chance: bool) -> None:
     show_in_a_row(pictures)
 
 
-def _scatter(entries: Entries) -> str:
+def _scatter(entries: ComparedValues) -> str:
     """Learned against true values, in characters. A correct table lies along the diagonal."""
     learned, true = entries.values, entries.true_values
     left, right = true.min(), true.max() + 1e-9

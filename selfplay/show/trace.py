@@ -7,6 +7,7 @@ from rich.text import Text
 from selfplay.engine.board import Board
 from selfplay.engine.game import Move
 from selfplay.learning.settings import Settings
+from selfplay.show import screen
 from selfplay.show.boards import show_in_a_row
 from selfplay.show.screen import heading, say, table
 from selfplay.training.trace import TracedStep, TracedUpdate
@@ -20,34 +21,31 @@ def show_trace(updates: Sequence[TracedUpdate | TracedStep], settings: Settings)
     for update in updates[:_MOST_ROWS]:
         numbers = update.old_value, update.target, update.td_error, update.alpha, update.new_value
         *before, next_state, next_action = _where(update, settings.afterstates, too_long)
-        rows.append(
-            [
-                *before,
-                f"{update.reward:.3g}",
-                next_state,
-                next_action,
-                *(f"{n:.4f}" for n in numbers),
-            ]
-        )
+        reward, figures = f"{update.reward:.3g}", [f"{number:.4f}" for number in numbers]
+        rows.append([*before, reward, next_state, next_action, *figures])
     header = ["", "s", "a", "r", "s'", "a'", "old", "target", "TD error", "alpha", "new"]
     table(header, rows, left=(0, 1, 4))
     if too_long:
         drawn = [Text(f"{name}\n{board}") for board, name in too_long.items()]
         say()
         show_in_a_row(drawn[:_MOST_DRAWN])
-    remarks = {
-        f"Only the first {_MOST_DRAWN} states are drawn.": len(too_long) > _MOST_DRAWN,
-        "The learner had no move in it. Try --random-openings 0, or --trace-episode.": not updates,
-        f"... and {len(updates) - _MOST_ROWS:,} more, which the JSON has.": len(updates)
-        > _MOST_ROWS,
-        "Each board is shown after its move: that afterstate has the value.": settings.afterstates,
-        "Here r is the discounted sum of up to n rewards, and s' is n steps on.": settings.n > 1,
-        "Each TD error also moves the earlier steps, along their traces.": settings.lam > 0,
-        "Patterns share each change, so a value moves only roughly that far.": settings.patterns
-        > 0,
-    }
-    for remark in filter(remarks.get, remarks):
-        say(remark, "italic")
+    unlisted = len(updates) - _MOST_ROWS
+    remarks = [
+        (len(too_long) > _MOST_DRAWN, f"Only the first {_MOST_DRAWN} states are drawn."),
+        (
+            not updates,
+            "The learner had no move in it. Try --random-openings 0, or --trace-episode.",
+        ),
+        (unlisted > 0, f"... and {unlisted:,} more, which the JSON has."),
+        (
+            settings.afterstates,
+            "Each board is shown after its move: that afterstate has the value.",
+        ),
+        (settings.n > 1, "Here r is the discounted sum of up to n rewards, and s' is n steps on."),
+        (settings.lam, "Each TD error also moves the earlier steps, along their traces."),
+        (settings.patterns, "Patterns share each change, so a value moves only roughly that far."),
+    ]
+    screen.notes([remark for applies, remark in remarks if applies])
 
 
 def _where(

@@ -164,10 +164,11 @@ def flaws_sentence(reports: Sequence[SeatReport]) -> str:
     missed = sum(report.missed_wins or 0 for report in reports)
     if blunders == missed == 0:
         return "On no board does it throw away a sure win or draw, or miss a win in one."
-    flaws = [f"throw away a sure win or draw (a blunder) on {counted(blunders, 'board')}"]
-    flaws = flaws * bool(blunders) + [f"miss a win in one on {counted(missed, 'board')}"] * bool(
-        missed
-    )
+    flaws = []
+    if blunders:
+        flaws.append(f"throw away a sure win or draw (a blunder) on {counted(blunders, 'board')}")
+    if missed:
+        flaws.append(f"miss a win in one on {counted(missed, 'board')}")
     if not all(report.unbeatable for report in reports):
         return f"It may {listing(flaws)}."
     why = " The boards where it would lose do not arise in its own games." * bool(blunders)

@@ -237,10 +237,8 @@ def _with_images(
     learned, padding = np.flatnonzero(on_learned_board), np.flatnonzero(~on_learned_board)
     positions, cells = facts.position[moves[learned]], facts.graph.cell[moves[learned]]
     turned = [facts.move_at(facts.turned(positions, image), image[cells]) for image in images]
-    every_move, origin = (
-        np.concatenate([*turned, moves[padding]]),
-        np.r_[*[learned] * len(images), padding],
-    )
+    every_move = np.concatenate([*turned, moves[padding]])
+    origin = np.concatenate([*[learned] * len(images), padding])
     _, first = np.unique(slot_of_move[every_move], return_index=True)
     return every_move[first], origin[first]
 

@@ -215,9 +215,7 @@ def _by_content(rows: Rows, width: int, game: Game) -> _Columns:
     while not header[places[-1]].strip() and not "".join(columns[places[-1]]).strip():
         places.pop()
     counts_rows = columns[0] == tuple(map(str, range(max(len(columns[0]), 4))))
-    if (
-        counts_rows and len(columns[0]) != 3**cells
-    ):  # Unless every board has one, pandas wrote them.
+    if counts_rows and len(columns[0]) != 3**cells:  # Not codes of boards, but pandas' index.
         del places[0]
     names = [name.strip().lower() for name in header]
     for_moves = [place for place in places if re.search(r"\d", names[place])]

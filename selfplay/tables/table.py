@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from grid._support.arrays import Floats, Ints
+from grid._support.arrays import Bools, Floats, Ints
 from selfplay.engine.board import Board
 from selfplay.engine.game import Graph, Layout, Move, Rules
 
@@ -65,6 +65,10 @@ class Table:
             index = np.minimum(self.keys.searchsorted(keys[part]), len(self.keys) - 1)
             found[part] = np.where(self.keys[index] == keys[part], self.values[index], self.default)
         return found
+
+    def has(self, keys: Ints) -> Bools:
+        """`keys` must be distinct, as those of `Slots` are."""
+        return np.isin(keys, self.keys, assume_unique=True)
 
     def on(self, board: Board) -> dict[Move, float]:
         """The value of each legal move."""

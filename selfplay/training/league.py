@@ -58,6 +58,9 @@ def arena_for(plan: Plan, workers: int) -> Arena:
 
 
 class League:
+    """A run in progress. `rows` holds the learners as their rivals meet them, and `roster` says
+    which row is whose. The `arena` knows all that depends on the kind of task."""
+
     def __init__(self, plan: Plan, traced_episode: int | None = None, workers: int = 1) -> None:
         self.plan, self.arena = plan, arena_for(plan, workers)
         self.round = 0
@@ -180,9 +183,7 @@ class League:
         if settings.final_sweep:
             to_sweep = arena.moves_to_sweep(learner)
             sweep_ends = settings.episodes + np.linspace(0, len(to_sweep), SWEEP_ROUNDS + 1)[1:]
-            ends = round_ends(settings.episodes, self._playing_rounds) + list(
-                map(round, sweep_ends)
-            )
+            ends = [*round_ends(settings.episodes, self._playing_rounds), *map(round, sweep_ends)]
         # To spar with itself a learner needs both seats, even if only one is kept.
         seats = (X, O) if self.roster.needs_both_seats else self.plan.seats
         matchmaker = Matchmaker(self.roster.opponents(index), seats, settings.matchmaking)
@@ -199,17 +200,14 @@ class League:
 
     def latest_measurements(self) -> list[dict[str, Any]]:
         """A flat record for each learner. A final sweep is no learning, so it has none."""
-        return [
-            {
-                "name": each.learner.algorithm.name,
-                "round": self.round,
-                "episode": each.learner.episodes,
-            }
-            | self.arena.name_measures(each.measures[self.round])
-            for each in self.members
-            if each.learner.episodes <= each.settings.episodes
-            and not (self.is_sweeping and each.round_ends[self.round - 2] == each.learner.episodes)
-        ]
+        records = []
+        for member in self.members:
+            name, episode = member.learner.algorithm.name, member.learner.episodes
+            was_idle = self.is_sweeping and member.round_ends[self.round - 2] == episode
+            if episode <= member.settings.episodes and not was_idle:
+                measures = self.arena.name_measures(member.measures[self.round])
+                records.append({"name": name, "round": self.round, "episode": episode} | measures)
+        return records
 
     def agents(self) -> list[Any]:
         """The learners as they stand, detached from the run."""

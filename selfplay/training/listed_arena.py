@@ -64,20 +64,19 @@ class ListedBoard(BoardArena):
             raise InputError(f"--from keeps the --patterns and --symmetry of {source.name}")
         theirs = assign_slots(self.graph, source.table.layout)
         visits = np.zeros(len(theirs.keys))
-        known = np.isin(theirs.keys, source.table.keys)
+        known = source.table.has(theirs.keys)
         stored_visits = getattr(source, "visits", None)
         if stored_visits is None:
             visits[known] = ASSUMED_VISITS
         else:
-            visits[known] = stored_visits[np.isin(source.table.keys, theirs.keys)]
+            visits[known] = stored_visits[source.table.keys.searchsorted(theirs.keys[known])]
         weight, value = visits[theirs.of_move], source.table.lookup(theirs.keys)[theirs.of_move]
         # The first of a slot's values is the base, so that equal values come through exactly.
         values, used = table.weights[Q].copy(), weight > 0
         values[table.slot[used]] = value[used]
         total = np.bincount(table.slot, weight, len(values))
-        values += np.bincount(table.slot, weight * (value - values[table.slot])) / np.maximum(
-            total, 1
-        )
+        differences = np.bincount(table.slot, weight * (value - values[table.slot]))
+        values += differences / np.maximum(total, 1)
         preload(table.weights, algorithm, values)
         table.visits[:] = np.ceil(total / np.bincount(table.slot))
 
@@ -142,11 +141,8 @@ class ListedBoard(BoardArena):
     def recorded(self, learner: Learner, training: Training, history: History) -> Agent:
         if training.settings.patterns:
             return super().recorded(learner, training, history)
-        settings, features, slots = (
-            training.settings,
-            learner.features,
-            self._slots(training.settings),
-        )
+        settings, features = training.settings, learner.features
+        slots = self._slots(settings)
         kept = (features.visits > 0) & np.isin(slots.seat, self.plan.seats, kind="table")
         layout = Layout(settings.afterstates, settings.symmetry)
         keys = slots.keys if kept.all() else slots.keys[kept]

@@ -125,7 +125,7 @@ class Plan:
     def affordable_games(self, seconds: float) -> int:
         """About how many games the opponents that search can play in that time."""
         each_game = sum(
-            (share or 1) / who.games_a_second
+            (share or 1) * who.seconds_a_game
             for who, share in self.against
             if isinstance(who, MctsPlayer)
         )
@@ -143,12 +143,8 @@ class Plan:
         if isinstance(self.task, World):
             facts["task"] = self.task.fingerprint
         else:
-            against = describe_mix(self.against, exactly=True)
-            facts = (
-                {"game": self.task.identity}
-                | facts
-                | {"seats": list(self.seats), "against": against}
-            )
+            facts = {"game": self.task.identity, **facts, "seats": list(self.seats)}
+            facts["against"] = describe_mix(self.against, exactly=True)
         if isinstance(self.task, ArrayGame) and not self.task.enumerable:
             facts["shape and patterns"] = declared_layout(self.task)
         if self.start_from:

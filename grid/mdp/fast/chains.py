@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grid._support.arrays import Floats, Ints
+from grid._support.arrays import Floats, Ints, ranges
 from grid._support.jit import array_kernel
 from grid.mdp.backup import sweep_states, weighted_sum
 from grid.mdp.error_bounds import least_residual
-from grid.mdp.fast.shape import ranges
 from grid.mdp.model import MDP, Model
 from grid.mdp.solutions import as_actions, is_certain
 

@@ -22,7 +22,7 @@ FEW_STATES = 150
 _MOST_DENSE, _LEAST_MULTIGRID = 3000, 50_000
 _KRYLOV_STEPS = 50
 
-LoopSettings = Callable[[Floats, Floats, float], tuple[Floats, float]]
+Method = Callable[[Floats, Floats, float], tuple[Floats, float]]
 """From the rewards, some values and a target for their residual, to better values and theirs."""
 
 
@@ -57,7 +57,7 @@ class LinearSystem:
     def is_factorised(self) -> bool:
         return "_factors" in vars(self)
 
-    def _methods(self) -> Iterator[tuple[LoopSettings, float]]:
+    def _methods(self) -> Iterator[tuple[Method, float]]:
         """Each with the factor by which one try must cut the residual, to get another."""
         states, terms = self.mdp.states, np.sum(self.chain.last - self.chain.first)
         if states > FEW_STATES and terms <= len(self.chain.order):

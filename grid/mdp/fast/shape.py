@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grid._support.arrays import Bools, Ints
+from grid._support.arrays import Bools, Ints, ranges
 
 _FEW_STEPS, _MANY_STATES = 12, 2000
 """In as many steps, a walk on a map can reach some 300 cells, and two ways on from each state
@@ -21,13 +21,6 @@ class Links(NamedTuple):
         """Where each link from `states` begins, and where it ends."""
         counts = self.first[states + 1] - self.first[states]
         return np.repeat(states, counts), self.successor[ranges(self.first[states], counts)]
-
-
-def ranges(firsts: Ints, counts: Ints) -> Ints:
-    """`counts[i]` numbers from `firsts[i]` on, for each i."""
-    counts = counts.astype(np.int64)
-    offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
-    return np.asarray(np.arange(len(offsets)) + offsets)
 
 
 def spreads_fast(links: Links, terminal: Bools) -> bool:
