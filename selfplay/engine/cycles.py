@@ -1,5 +1,6 @@
 """Odds where play can cycle. Two policies make the game a Markov chain, which its ends absorb."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,7 @@ from grid._support.arrays import Bools, Floats, Ints
 from grid._support.jit import kernel
 from selfplay.engine.game import Graph
 
-_NEGLIGIBLE, _MOST_ERROR = 1e-16, 1e-13
-"""Chances: one that is lost in rounding beside 1, and the most that a solver may misplace."""
+_PASSES_BEFORE_SOLVING, _NEGLIGIBLE = 2000, 1e-16
 
 
 def odds_with_cycles(graph: Graph, policy: Floats, reach: Floats) -> tuple[float, float, float]:
@@ -20,40 +20,21 @@ def odds_with_cycles(graph: Graph, policy: Floats, reach: Floats) -> tuple[float
         pass
     # Where no end can follow, play is endless. Everywhere else it surely ends, or comes to that.
     is_over, visits = is_end | ~can_end, np.zeros(graph.positions)
-    while (left := reach.sum()) > 0:
+    for passes in count():
         # Whatever can happen must be found, however unlikely: a chance of 0 counts as a proof.
         if _pass_chances_on(*arrays, is_over, reach, visits):
             continue
         if reach.sum() < _NEGLIGIBLE:
             break
-        if reach.sum() > left / 2:  # Games are long, so more passes would be slow.
-            visits += _visits_to_come(graph, policy, is_over, reach, visits > 0)
+        if passes > _PASSES_BEFORE_SOLVING:  # Games are very long, so solve for the rest of them.
+            from scipy.sparse import eye_array
+            from scipy.sparse.linalg import spsolve
+
+            arises = visits > 0
+            onward = _onward(graph, policy * graph.per_move(~is_over), arises)
+            visits[arises] += spsolve((eye_array(arises.sum()) - onward).tocsc(), reach[arises])
             break
     return _by_result(graph, visits * is_over)
-
-
-def _visits_to_come(
-    graph: Graph, policy: Floats, is_over: Bools, reach: Floats, arises: Bools
-) -> Floats:
-    """What all further passes would add, from one linear equation. Together they are handed
-    `reach`, and whatever each hands to the next: total = reach + passed_on(total)."""
-    from scipy.sparse import eye_array
-    from scipy.sparse.linalg import LinearOperator, bicgstab, spsolve
-
-    def not_passed_on(total: Floats) -> Floats:
-        visits[:], passed_on = 0.0, total.copy()
-        _pass_chances_on(graph.first_move, graph.successor, policy, is_over, passed_on, visits)
-        return np.subtract(total, passed_on, out=passed_on)
-
-    visits, size = np.zeros(graph.positions), reach.sum()
-    equation: Any = LinearOperator((graph.positions,) * 2, not_passed_on, dtype=np.float64)
-    with np.errstate(all="ignore"):
-        total = size * bicgstab(equation, reach / size, rtol=_MOST_ERROR / 10, maxiter=200)[0]
-    if not abs(not_passed_on(total.clip(0)) - reach).sum() <= _MOST_ERROR:
-        # That method is quick, but can break down. This one cannot.
-        onward, visits[:] = _onward(graph, policy * graph.per_move(~is_over), arises), 0.0
-        visits[arises] = spsolve((eye_array(arises.sum()) - onward).tocsc(), reach[arises])
-    return visits
 
 
 def count_with_cycles(graph: Graph, policy: Floats, ways: Floats) -> tuple[float, float, float]:

@@ -30,6 +30,8 @@ ASSUMED_VISITS = 100
 _LEFT_IN_A_CYCLE = 1e-6
 _SLOW_TO_MEASURE = 10_000_000
 """In moves: a graph past this takes about a second for each point of a curve."""
+_DEARER_WITH_CYCLES = 50
+"""There odds take a hundred passes or more, and not one."""
 
 
 class ListedBoard(BoardArena):
@@ -84,8 +86,9 @@ class ListedBoard(BoardArena):
         episodes = settings.episodes + sweep_length(self.game, settings)
         if settings.final_sweep and self.graph.moves > _SLOW_TO_MEASURE // 10:
             return count_rounds(episodes, few=True, longest=10 * LONGEST_ROUND)
-        # Against fixed opponents, rounds only serve the learning curve.
-        few = not self.plan.in_league and self.graph.moves > _SLOW_TO_MEASURE
+        # Against fixed opponents, or before a sweep, rounds serve little but the learning curve.
+        cost = self.graph.moves * (_DEARER_WITH_CYCLES if self.graph.cyclic else 1)
+        few = cost > _SLOW_TO_MEASURE and (settings.final_sweep or not self.plan.in_league)
         return count_rounds(episodes, few, 50_000 if settings.patterns else None)
 
     def new_rows(self, learning: int) -> Ints:
