@@ -142,7 +142,8 @@ def _shared(_: int, game: Rules, state: State) -> Board:
 def _with_key(game: Rules, key: State) -> Board:
     """The rules have made `key` themselves, so nothing need be looked up or checked."""
     board = object.__new__(Board)
-    vars(board).update(game=game, key=key)
+    object.__setattr__(board, "game", game)
+    object.__setattr__(board, "key", key)
     return board
 
 

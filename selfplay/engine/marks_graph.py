@@ -109,7 +109,7 @@ class MarksGraph(Graph):
         return np.asarray(self.per_move(cells) >> self.cell & 1, bool)
 
     def state(self, position: int) -> Marks:
-        return int(self.x_marks[position]), int(self.o_marks[position])
+        return self.x_marks.item(position), self.o_marks.item(position)
 
     def words(self) -> Ints:
         """Each position as compiled code holds it."""

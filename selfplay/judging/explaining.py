@@ -9,6 +9,7 @@ from selfplay.engine.board import Board
 from selfplay.engine.game import Move, Rules, State
 from selfplay.engine.k_in_a_row import Game
 from selfplay.engine.lookup import GameLike
+from selfplay.parallel import thread_pool
 from selfplay.patterns.search import analyse, search_budget
 from selfplay.players.lookup import PlayerLike, opened_players
 from selfplay.players.player import Player
@@ -85,13 +86,16 @@ def move_truths(player: Player, board: Board) -> dict[Move, Truth]:
     """What perfect play gets the mover after each move, as far as that can be proved."""
     if board.game.enumerable:
         return {move: Truth(result) for move, result in true_values(board).items()}
-    tables, truths = tables_to_search_with(player), {}
-    budget = _SEARCHES_TO_EXPLAIN * search_budget(tables) // len(board.legal_moves)
-    for move in board.legal_moves:
+    tables, moves = tables_to_search_with(player), board.legal_moves
+    budget = _SEARCHES_TO_EXPLAIN * search_budget(tables) // len(moves)
+
+    def truth_of(move: Move) -> Truth:
         found = analyse(tables, board, budget, only=move)
         has_estimate = found.result is None and bool(tables.shapes)
-        truths[move] = Truth(found.result, found.estimate if has_estimate else None)
-    return truths
+        return Truth(found.result, found.estimate if has_estimate else None)
+
+    with thread_pool() as pool:
+        return dict(zip(moves, pool.results(truth_of, moves), strict=True))
 
 
 def _is_blunder(move: Move, truths: dict[Move, Truth]) -> bool | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grid._support.arrays import Ints
-from grid._support.jit import kernel
+from grid._support.jit import kernel, prefetch
 from selfplay.engine.compiled import UNKNOWN, copy_state, is_same, row_of
 from selfplay.patterns.network import Network, score_moves
 from selfplay.patterns.search import MOST_PLIES, Branch, new_hash_table, take_best
@@ -86,6 +86,9 @@ def prove(tables: PatternTables, seat: int, claim: int, budget: int, most_lines:
 def _walk_from(walk: _Walk, ply: int) -> int:
     rules, branch = walk.network.rules, walk.branch
     state, moves, key = branch.states[ply], branch.listed[ply], walk.keys[ply]
+    rules.least_image(state, walk.images[: len(walk.images) * (ply <= _SYMMETRIC_PLIES)], key)
+    known = walk.safe[row_of(key, walk.safe)]
+    prefetch(known)
     count = rules.worth_proving(state, walk.seat, walk.claim, moves)
     comes_round = False
     for earlier in range(ply if rules.plies_left(state) == UNKNOWN else 0):
@@ -100,8 +103,6 @@ def _walk_from(walk: _Walk, ply: int) -> int:
         walk.refutations_found[0] += 1
         return _FAILS
 
-    rules.least_image(state, walk.images[: len(walk.images) * (ply <= _SYMMETRIC_PLIES)], key)
-    known = walk.safe[row_of(key, walk.safe)]
     if known[-1] and is_same(key, known):
         return _HOLDS
     if walk.positions_left[0] == 0 or ply == MOST_PLIES:
