@@ -2,8 +2,12 @@
 
 import selfplay
 from selfplay.learning.settings import DECLARED
-from selfplay.training.run_options import RUN_OPTIONS, TrainingInAWorld, TrainingOptions
-from selfplay.training.world import WORLD_OPTIONS
+from selfplay.training.run_options import (
+    RUN_OPTIONS,
+    WORLD_OPTIONS,
+    TrainingInAWorld,
+    TrainingOptions,
+)
 
 
 def test_every_option_is_typed_and_in_the_help():
