@@ -218,6 +218,8 @@ def comparison_figure(result: Comparison) -> "Figure":
             low, high = mean - half, mean + half
             if curve == "unbeatable":
                 low, high = low.clip(0, 1), high.clip(0, 1)
+            elif study.optimum is not None:  # No policy earns more than that.
+                high = high.clip(max=study.optimum)
             panel.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
             means.append(mean)
         if study.optimum is not None:
