@@ -73,7 +73,7 @@ def train(
     **options: Any,
 ) -> None:
     """Train one agent and judge it. Its learning curves are saved beside it."""
-    from grid._support.figures import save_figure
+    from grid._support.figures import get_ready_to_draw, save_figure
     from grid._support.files import check_output
     from selfplay.api import training
     from selfplay.judging.verdicts import evaluate
@@ -93,6 +93,7 @@ def train(
         curves = check_output(out.parent / f"{out.stem}-curves.png", True)
         if not (force or resume or out.exists() or Path(f"{out}.checkpoint").exists()):
             check_output(curves, force)  # Otherwise the refusal is about the agent's own file.
+        get_ready_to_draw()
         agent = training.train(
             algo, out=out, force=force, resume=resume, trace=traced, progress=True, **options
         )
