@@ -10,6 +10,7 @@ from selfplay.engine import passes
 from selfplay.engine.passes import Odds
 from selfplay.judging.entrants import Entrant
 from selfplay.judging.sampling import PlayedGames, play_games, share_interval
+from selfplay.players.built_in import BUILT_IN
 from selfplay.players.player import Player, graph_for, is_exact, remembering_policies
 
 _BYTES_FOR_POLICIES = 350_000_000
@@ -49,15 +50,24 @@ class Referee:
     """
 
     def __init__(
-        self, players: list[Player], repeats: int, games: int, openings: int, seed: int
+        self,
+        players: list[Player],
+        repeats: int,
+        games: int,
+        openings: int,
+        seed: int,
+        by_seat: bool,
     ) -> None:
+        """Ranked `by_seat`, an entrant plays all its games in a row, and so need not be kept."""
         self.repeats, self.games, self.openings, self.seed = repeats, games, openings, seed
         self._meetings: dict[tuple[Entrant, Entrant], Meeting] = {}
         room = 4
         if exact := [player for player in players if is_exact(player)]:
             self._graph = graph_for(*exact)
             room = max(room, _BYTES_FOR_POLICIES // (8 * self._graph.moves))
-        self.policy_of = remembering_policies(room)
+        self.policy_of = remembering_policies(
+            min(room, repeats + 2 * len(BUILT_IN)) if by_seat else room
+        )
 
     def meet(self, x: Entrant, o: Entrant) -> Meeting:
         if (x, o) not in self._meetings:

@@ -144,6 +144,7 @@ def hold_tournament(
         or min(usual_games(*players), max(_FEWEST_GAMES, _GAMES_PER_ENTRANT // pairings_each)),
         usual_openings(game) if openings is None else openings,
         seed,
+        _is_by_seat(present),
     )
     while True:
         try:

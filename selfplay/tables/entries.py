@@ -90,7 +90,8 @@ def _split(records: Records, start: int, game: Game) -> Iterator[Entries]:
     move = np.array([numbers[place] for place in moves]).reshape(len(moves), len(table)).T
     if len(moves) == 1 and game.cells <= 9 and move.max() > 10 and not records.documented:
         move = np.hstack(np.divmod(move, 10))  # As in 00, 01, 02, 10.
-    entries = Entries(records, symbols, cells_with, move)
+    # A class of thousands keeps its entries, and the symbols are now in `cells_with`.
+    entries = Entries(replace(records, symbols=table[:0].copy()), symbols, cells_with, move)
     if not records.documented:
         yield from _as_policy(entries, game)
     yield entries
