@@ -27,6 +27,7 @@ _VALUE_NAME = re.compile(r"[qv]|(.*[ _-]|q)?val(ue)?s?|q\(.*\)|score")
 _BEST = re.compile(r"best|greedy|optimal|chosen|policy")
 _NOT_FINITE = re.compile(r"(?i)[+-]?(nan|inf(inity)?)")
 
+_FORMATTED_MOVE = re.compile(r"\s*(\d+,\d*|\d([.,]\d+)?[Ee]\+0?[01])\s*")
 _MOST_TITLE_LINES, _ROWS_AT_ONCE, _LONGEST_PRINTED_LINE = 20, 30_000, 2000
 _SEPARATORS = "\t;,|"
 
@@ -180,12 +181,13 @@ def _by_names(batch: list[tuple[int, list[str]]], game: Game) -> _Columns | None
 
 
 def _plain_moves(texts: list[str]) -> list[str]:
-    """A spreadsheet may write move 9 as `9,0`. But beside `1,2`, that is a row and a column."""
+    """A spreadsheet may write move 9 as `9,0` or `9E+00`. But beside `1,2`, the first is a row and
+    a column."""
     distinct = set(texts)
-    if any("," in text for text in distinct) and all(
+    if any(map(_FORMATTED_MOVE.fullmatch, distinct)) and all(
         parse_number(text).is_integer() for text in distinct
     ):
-        return [text.partition(",")[0] for text in texts]
+        return [str(int(parse_number(text))) for text in texts]
     return texts
 
 

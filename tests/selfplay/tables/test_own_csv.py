@@ -50,6 +50,7 @@ def test_missing_rows_count_as_zero_and_are_reported():
         "My table,,\n\n" + CLEAN.upper().replace("\n", "\n,,\n"),
         "Value;note;Move;Board\n0,5;a;5;.........\n-0,25;;1;.........\n1E-03;b;9,0;X...O....\n",
         'board,move,value,note\n.........,5,"0,5","a, b"\n.........,1,-0.25\n"X...O....",9,.001,\n',
+        CLEAN.replace(",5,", ",5E+00,").replace(",1,", ",1.00E+00,"),
         CLEAN + ".........,5,0.50\n",
         CLEAN.replace("move", "Moves"),
         CLEAN.replace("value", "value,note").replace("0.5", '0.5,"two\nlines"'),
